@@ -1,0 +1,161 @@
+"""What every method returns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InvalidInputError
+from .graph import trace_tracks
+from .jit import INF, Bools, Floats, Ints
+from .problem import Problem
+
+
+class Status(StrEnum):
+    """Why a solve ended. The tracks are feasible and the bound is valid in every case."""
+
+    OPTIMAL = "optimal"
+    """The bound meets the cost to within `tolerance`."""
+    GAP_LIMIT = "gap_limit"
+    TIME_LIMIT = "time_limit"
+    ITERATION_LIMIT = "iteration_limit"
+    INTERRUPTED = "interrupted"
+    FEASIBLE = "feasible"
+    """The method ran to its end without a proof, as a relaxation may."""
+
+
+class Progress(NamedTuple):
+    """The best cost and bound after some seconds of a solve."""
+
+    seconds: float
+    cost: float
+    bound: float
+
+
+class Certificate(NamedTuple):
+    """Dual potentials that prove a bound on a linear problem; see `assocopt.certificate`.
+
+    Each has one row per round of refinement. The potentials are the sums of those rows, which
+    need not fit a float.
+    """
+
+    tail: Floats
+    head: Floats
+    track_price: tuple[float, ...]
+
+
+def tolerance(cost: float) -> float:
+    """How far a bound may lie below a cost that is called optimal."""
+    return 1e-6 + 1e-9 * abs(cost)
+
+
+def relative_gap(cost: float, bound: float) -> float:
+    """(cost - bound) / max(|cost|, |bound|), or 0 when they meet within `tolerance`."""
+    if cost - bound <= tolerance(cost) < INF:
+        return 0.0
+    return INF if math.isinf(cost - bound) else (cost - bound) / max(abs(cost), abs(bound))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """A feasible set of tracks, with a proof of how far from the best it can be."""
+
+    cost: float
+    """The true cost of these tracks."""
+    bound: float
+    """A lower bound on the optimum."""
+    status: Status
+    labels: Ints
+    """The track number of each node, or -1 where it is unused."""
+    links: Ints
+    """The indices of the chosen links, ascending."""
+    path: Ints
+    """The used nodes, track by track, each track in path order."""
+    history: tuple[Progress, ...] = ()
+    """(seconds, cost, bound) whenever either improved."""
+    certificate: Certificate | None = None
+    node_names: NDArray[Any] | None = None
+
+    @classmethod
+    def from_links(cls, problem: Problem, links: ArrayLike, used: Bools) -> Solution:
+        """Cost the tracks made of disjoint `links` and the nodes marked in `used`.
+
+        The cost is inf if they break a rule of the problem. Nothing is proven about them.
+        """
+        n = problem.n_nodes
+        chosen, used = np.sort(np.asarray(links, np.int64)), np.array(used, np.bool_)
+        ends = problem.links[chosen]
+        if len(chosen) and max(np.bincount(end).max() for end in ends.T) > 1:
+            raise InvalidInputError("two of the links leave or enter the same node")
+        used[ends] = True
+        labels, path = np.empty(n, np.int64), np.empty(n, np.int64)
+        n_tracks, size, cost, _ = trace_tracks(
+            problem.ends, problem.cost, chosen, used, labels, path, np.empty(n, np.uint32)
+        )
+        if len(problem.pairs):
+            paid = problem.paid_pairs(problem.variables(chosen, used))
+            cost = math.fsum([cost, *problem.pair_cost[paid].tolist()])
+        least, most = problem.track_range
+        if math.isnan(cost) or not least <= n_tracks <= most or (problem.required > used).any():
+            cost = INF
+        return cls(
+            cost, -INF, Status.FEASIBLE, labels, chosen, path[:size], node_names=problem.node_names
+        )
+
+    @classmethod
+    def from_variables(cls, problem: Problem, values: Bools) -> Solution:
+        """Like `from_links`, given every variable's value."""
+        on_link, _, _, on_node = problem.split(values)
+        return cls.from_links(problem, np.flatnonzero(on_link), on_node)
+
+    def with_bound(
+        self,
+        bound: float,
+        unproven: Status = Status.FEASIBLE,
+        certificate: Certificate | None = None,
+    ) -> Solution:
+        """These tracks with a bound, and the status optimal if it meets their cost."""
+        bound = min(float(bound), self.cost)
+        proven = relative_gap(self.cost, bound) == 0
+        status = Status.OPTIMAL if proven else unproven
+        return replace(self, bound=bound, status=status, certificate=certificate)
+
+    @property
+    def gap(self) -> float:
+        """The relative distance between cost and bound."""
+        return relative_gap(self.cost, self.bound)
+
+    @property
+    def used(self) -> Bools:
+        """Whether each node lies on a track."""
+        return self.labels >= 0
+
+    @property
+    def n_tracks(self) -> int:
+        return len(self.path) - len(self.links)
+
+    @cached_property
+    def tracks(self) -> list[Ints]:
+        """One array of nodes per track, in path order."""
+        stops = np.cumsum(np.bincount(self.labels[self.path])).tolist()
+        return [self.path[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+
+    @property
+    def named_tracks(self) -> list[NDArray[Any]]:
+        """The tracks in terms of the problem's `node_names`, if it has any."""
+        names = self.node_names
+        return self.tracks if names is None else [names[track] for track in self.tracks]
+
+    def __repr__(self) -> str:
+        proof = "" if self.status == "optimal" else f", bound {self.bound:.12g}, gap {self.gap:.2%}"
+        unused = len(self.labels) - len(self.path)
+        return (
+            f"Solution({self.status}, cost {self.cost:.12g}{proof}, {self.n_tracks:,} tracks, "
+            f"{unused:,} of {len(self.labels):,} nodes unused)"
+        )

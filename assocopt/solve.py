@@ -1,0 +1,99 @@
+"""`solve`: check the arguments, pick a method, and run it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from numbers import Real
+
+from . import validate
+from .errors import InvalidInputError, TimeLimitError
+from .jit import INF
+from .problem import Problem
+from .solution import Progress, Solution, Status
+from .solvers.registry import choose
+from .solvers.run import Run
+
+
+def solve(
+    problem: Problem,
+    method: str = "auto",
+    backend: str | None = None,
+    time_limit: float | None = None,
+    gap: float = 0.0,
+    start: Solution | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+) -> Solution:
+    """Find the cheapest set of tracks.
+
+    Parameters
+    ----------
+    method, backend
+        "auto" is the fastest exact method that honours the whole problem. `available()` lists
+        the others.
+    time_limit
+        Seconds, after which the best tracks so far come back with a bound.
+    gap
+        Stop once `Solution.gap` is at most this.
+    start
+        A solution of this problem, or of one with the same nodes and links. If it is feasible
+        here, the result is no worse.
+    executor
+        Spreads the problem's independent components over its workers.
+    progress
+        Called with (seconds, cost, bound) whenever either improves.
+
+    Raises
+    ------
+    InfeasibleError
+        If no set of tracks satisfies the problem.
+    UnsupportedError
+        If the method cannot honour part of the problem.
+    TimeLimitError
+        If time ran out before any feasible tracks were found.
+    """
+    if not isinstance(problem, Problem):
+        raise InvalidInputError(f"problem must be a Problem, not {type(problem).__name__}")
+    run = Run(
+        INF if time_limit is None else _non_negative("time_limit", time_limit),
+        _non_negative("gap", gap),
+        None if start is None else _costed(problem, start),
+        executor,
+        progress,
+    )
+    solution = choose(problem, method, backend).solve(problem, run)
+    if solution.history and solution.status is Status.OPTIMAL:
+        return solution
+    return _finished(solution, run)
+
+
+def _non_negative(name: str, value: float) -> float:
+    if not ((type(value) is float or isinstance(value, Real)) and value >= 0):
+        raise InvalidInputError(f"{name} must be a number that is at least 0, not {value!r}")
+    return float(value)
+
+
+def _costed(problem: Problem, start: Solution) -> Solution:
+    if not isinstance(start, Solution) or len(start.labels) != problem.n_nodes:
+        raise InvalidInputError(f"start must be a Solution with {problem.n_nodes} nodes")
+    validate.check_range("start.links", start.links, problem.n_links, "link")
+    return Solution.from_links(problem, start.links, start.used)
+
+
+def _finished(solution: Solution, run: Run) -> Solution:
+    """Fall back on the start if it is better, name the status, and attach the history."""
+    if run.start is not None and run.start.cost < solution.cost:
+        solution = run.start.with_bound(solution.bound, solution.status, solution.certificate)
+    if solution.cost == INF:
+        if solution.status is Status.INTERRUPTED:
+            raise KeyboardInterrupt
+        raise TimeLimitError(
+            f"the solve stopped ({solution.status}) before it found feasible tracks; "
+            f"the optimum is at least {solution.bound:.12g}"
+        )
+    if solution.status is Status.FEASIBLE and run.close_enough(solution.cost, solution.bound):
+        solution = replace(solution, status=Status.GAP_LIMIT)
+    return replace(solution, history=run.report(solution.cost, solution.bound))

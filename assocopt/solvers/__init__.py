@@ -1,0 +1,1 @@
+"""The methods behind `solve`. They know nothing of frames, boxes or files."""

@@ -1,0 +1,200 @@
+"""A linear problem's assignment, and the order in which the kernels work on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from ...errors import InfeasibleError, listed
+from ...graph import group_by
+from ...jit import INF, NONE, Floats, Indices, Ints, frozen
+from ...problem import Problem
+from ...solution import Certificate
+from ..run import Run
+from . import kernels
+from .assignment import PAUSED, ROOT, SOLVED, STUCK, TURN, Search, Side
+from .forest import Forest
+
+# Kernels return after scanning about this many arcs, so that the clock and Ctrl-C get a turn.
+ARCS_PER_CALL = 2_000_000
+# Exact searches win below about this many scans per node. Past it, the auction is 5x faster.
+SCANS_PER_NODE = 4.5
+# Phases take 5 to 15 bids per node. Many more mean that ε is too small for these costs.
+BIDS_PER_NODE = 60
+# Four phases, each with an eighth of the last one's ε, leave little for the exact searches.
+PHASES, EPSILON_STEP = 4, 8.0
+
+_unpack: Callable[..., tuple[Side, Side, Search, Forest]] = vars(kernels.unpack)["py_func"]
+
+
+class OutOfTime(Exception):
+    """The time limit has passed. The network holds a partial matching and some duals."""
+
+
+class Reading(NamedTuple):
+    """A network's tracks and duals. Its cost is NaN if a track lacks an entry or an exit."""
+
+    links: Ints
+    labels: Ints
+    path: Ints
+    certificate: Certificate
+    cost: float
+    magnitude: float
+    """The sum of the magnitudes of the cost's terms."""
+    doubt: float
+    """A quick, pessimistic limit on how far the cost is above the optimum."""
+
+
+class Network:
+    """The state of one flow solve: a matching, its duals, and the prices on entries and exits."""
+
+    __slots__ = ("buffers", "entry_price", "exit_price", "order", "problem", "run", "slice")
+
+    def __init__(self, problem: Problem, cost: Floats, run: Run) -> None:
+        """`cost` is read-only, one per variable, and forbids no node (see `usable_cost`)."""
+        n, m, ends = problem.n_nodes, problem.n_links, problem.ends
+        self.order = None if problem.sorted_by_source else group_by(ends[0], n)[1]
+        if self.order is not None:
+            ends, cost = _reordered(ends, cost, self.order)
+        floats = np.empty(kernels.FLOAT_ARRAYS * (n + 2))
+        indices = np.empty(kernels.INDEX_ARRAYS * (n + 2) + m, np.uint32)
+        kernels.start(floats, indices, ends, cost, problem.required)
+        self.problem, self.run, self.buffers = problem, run, (floats, indices, ends, cost)
+        self.slice = ARCS_PER_CALL * n // (m + n + 1) + 1
+        self.entry_price = self.exit_price = 0.0
+
+    def parts(self) -> tuple[Side, Side, Search, Forest]:
+        return _unpack(*self.buffers)
+
+    @property
+    def n_tracks(self) -> int:
+        return int(np.count_nonzero(self.parts()[0].mate == NONE))
+
+    def optimise(self) -> None:
+        """Find the optimum with any number of tracks."""
+        budget = SCANS_PER_NODE * self.problem.n_nodes + 2000
+        if self._sweep(kernels.search, budget):
+            return
+        epsilon = self._typical_regret()
+        for _ in range(3):
+            epsilon = self._auction(epsilon)
+            if self._sweep(kernels.search, 2 * budget):
+                return
+        self._sweep(kernels.search, INF)
+
+    def _sweep(self, kernel: Callable[..., tuple[int, int]], budget: float, *more: Any) -> bool:
+        """Call a sweeping kernel until it finishes, or give up after `budget`."""
+        cursor, outcome = np.zeros(3, np.int64), PAUSED
+        while outcome == PAUSED and budget > 0:
+            outcome, work = kernel(*self.buffers, cursor, int(min(self.slice, budget + 1)), *more)
+            budget -= work
+            if outcome == PAUSED and self.run.expired:
+                raise OutOfTime
+        if outcome == STUCK:
+            self._explain(cursor)
+        return outcome == SOLVED
+
+    def _typical_regret(self) -> float:
+        """A quarter of a typical arc's reduced cost: anything within 5x of it is as fast."""
+        rows, cols, _, _ = self.parts()
+        _, _, ends, cost = self.buffers
+        every = ends.shape[1] // 1000 + 1
+        tail, head = rows.dual[ends[0, ::every]], cols.dual[ends[1, ::every]]
+        reduced = cost[: ends.shape[1] : every] - tail - head
+        clear = reduced[(reduced > 1e-12 * (abs(tail) + abs(head))) & (reduced < INF)]
+        return float(np.median(clear)) / 4 if len(clear) else 0.0
+
+    def _auction(self, epsilon: float) -> float:
+        """Improve the duals by ε-scaling from `epsilon` down. Returns the next ε."""
+        budget, phases, retreats = BIDS_PER_NODE * self.problem.n_nodes, PHASES, 0
+        while phases and retreats < 3 and epsilon > 0:
+            if self._sweep(kernels.bid, budget, epsilon):
+                epsilon, phases = epsilon / EPSILON_STEP, phases - 1
+            else:
+                epsilon, phases, retreats = epsilon * EPSILON_STEP**2, phases + 2, retreats + 1
+        self._sweep(kernels.bid, INF, 0.0)
+        return 0.0 if phases else epsilon
+
+    def _explain(self, cursor: Ints) -> NoReturn:
+        """Name a set of required nodes with fewer ways out (or in) than members."""
+        rows, cols, _, _ = self.parts()
+        side, other = (cols, rows) if cursor[TURN] % 2 else (rows, cols)
+        members, reached = [int(cursor[ROOT])], set[int]()
+        for member in members:
+            arcs = np.arange(side.start[member], side.start[member + 1])
+            arcs = side.order[arcs] if len(side.order) else arcs
+            new = set(side.other[arcs[side.cost[arcs] < INF]].tolist())
+            new = (new | {member} if side.diagonal[member] < INF else new) - reached
+            reached |= new
+            members += other.mate[list(new)].tolist()
+        stranded = sorted(set(members) - reached)
+        way = "reached from an entry" if cursor[TURN] % 2 else "continued to an exit"
+        if len(stranded) == 1:
+            raise InfeasibleError(
+                f"required node {stranded[0]} cannot be covered: it is forbidden, or cannot be {way}"
+            )
+        raise InfeasibleError(
+            f"required nodes {listed(stranded)} cannot all be covered: "
+            f"at most {len(stranded) - 1} of them can be {way} by disjoint tracks"
+        )
+
+    def change_count(self, change: int, while_falling: bool = False) -> Floats:
+        """Add (or remove) up to `change` tracks, each time in the cheapest way.
+
+        Returns how much each step raised the cost. It stops early when no further step is
+        possible or, with `while_falling`, when the next would not lower the cost.
+        """
+        adding, price = change > 0, self.entry_price + self.exit_price
+        moves = np.empty(min(abs(change), self.problem.n_nodes))
+        limit = price if while_falling else INF
+        size, done, paused = -1, 0, True
+        while paused:
+            size, more, paused = kernels.change_count(
+                *self.buffers, adding, size, limit, moves[done:], self.slice
+            )
+            done += more
+            if paused and self.run.expired:
+                break
+        # Any price up to the next event keeps the duals feasible, but none before the last one.
+        upcoming = self.parts()[2].heap.key[0] if size else INF
+        if paused or (while_falling and done < len(moves)):
+            self._settle_price(adding, min(upcoming, limit))
+        else:
+            self._settle_price(adding, moves[done - 1] if done else 0.0)
+        if paused:
+            raise OutOfTime
+        return moves[:done] + (-price if adding else price)
+
+    def _settle_price(self, adding: bool, moved: float) -> None:
+        """Write out the forest's lazy duals, and leave the search empty."""
+        rows, cols, search, trees = self.parts()
+        rows.dual[trees.root != NONE] += moved
+        cols.dual[search.distance == -INF] -= moved
+        search.distance[:], search.heap.slot[:] = INF, NONE
+        if adding:
+            cols.alone[:] -= moved
+            self.entry_price -= moved
+        else:
+            rows.alone[:] += moved
+            self.exit_price += moved
+
+    def read(self) -> Reading:
+        """The current tracks and duals."""
+        n = self.problem.n_nodes
+        out, used, duals = np.empty((3, n), np.int64), np.empty(n, np.bool_), np.empty((2, n))
+        n_links, n_used, total, magnitude, doubt = kernels.read(
+            *self.buffers, self.exit_price, out, used, duals
+        )
+        certificate = Certificate(duals[:1], duals[1:], (self.entry_price + self.exit_price,))
+        links = out[0, :n_links]
+        if self.order is not None:
+            links = np.sort(self.order[links]).astype(np.int64)
+        return Reading(links, out[1], out[2, :n_used], certificate, total, magnitude, doubt)
+
+
+def _reordered(ends: Ints, cost: Floats, order: Indices) -> tuple[Ints, Floats]:
+    new_ends, new_cost = np.empty_like(ends), np.empty_like(cost)
+    kernels.gather(ends, cost, order, new_ends, new_cost)
+    return frozen(new_ends), frozen(new_cost)

@@ -1,0 +1,48 @@
+"""What a method is told about one call of `solve`, and where it reports its progress."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from ..jit import INF
+from ..solution import Progress, Solution, relative_gap
+
+
+@dataclass(slots=True)
+class Run:
+    """The limits, hints and history of one solve. Its clock starts when it is made."""
+
+    time_limit: float = INF
+    gap: float = 0.0
+    start: Solution | None = None
+    """Tracks to start from, costed for this problem: inf if they are only a hint."""
+    executor: Executor | None = None
+    progress: Callable[[Progress], object] | None = None
+    history: tuple[Progress, ...] = ()
+    began: float = field(default_factory=perf_counter)
+
+    @property
+    def remaining(self) -> float:
+        """The seconds that are left."""
+        return max(self.time_limit - (perf_counter() - self.began), 0.0)
+
+    @property
+    def expired(self) -> bool:
+        return perf_counter() - self.began >= self.time_limit
+
+    def close_enough(self, cost: float, bound: float) -> bool:
+        """Whether a cost is proven optimal, or within the gap that was asked for."""
+        return cost < INF and relative_gap(cost, bound) <= self.gap
+
+    def report(self, cost: float, bound: float) -> tuple[Progress, ...]:
+        """Record a cost and a bound for the whole problem if either improves the history."""
+        _, best_cost, best_bound = self.history[-1] if self.history else (0.0, INF, -INF)
+        if cost < best_cost or bound > best_bound or not self.history:
+            cost, bound = min(cost, best_cost), max(bound, best_bound)
+            self.history += (Progress(perf_counter() - self.began, cost, min(bound, cost)),)
+            if self.progress is not None:
+                self.progress(self.history[-1])
+        return self.history
