@@ -48,6 +48,18 @@ def inline(function: Function) -> Function:
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
+@inline
+def least(a: float, b: float) -> float:
+    """`min` in one instruction, for values that are never NaN."""
+    return a if a < b else b
+
+
+@inline
+def greatest(a: float, b: float) -> float:
+    """`max` in one instruction, for values that are never NaN."""
+    return a if a > b else b
+
+
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """Make an array read-only. To numba that is another type, which would compile again."""
     array.setflags(write=False)

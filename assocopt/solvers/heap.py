@@ -46,11 +46,13 @@ def pop(heap: Heap, size: int) -> int:
     heap.key[last] = INF  # a sentinel, so that every child has a sibling to compare with
     slot, child = np.uint64(0), ONE
     while child < last:
-        child += np.uint64(heap.key[child + ONE] < heap.key[child])
-        if heap.key[child] >= key:
+        left, right = heap.key[child], heap.key[child + ONE]
+        child += np.uint64(right < left)
+        smaller = right if right < left else left
+        if smaller >= key:
             break
         moved = heap.item[child]
-        heap.key[slot], heap.item[slot], heap.slot[moved] = heap.key[child], moved, slot
+        heap.key[slot], heap.item[slot], heap.slot[moved] = smaller, moved, slot
         slot, child = child, child + child + ONE
     heap.key[slot], heap.item[slot], heap.slot[item] = key, item, slot
     heap.slot[top] = NONE

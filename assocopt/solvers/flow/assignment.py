@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, step, unsigned
+from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, least, step, unsigned
 from ..heap import Heap, offer, pop
 
 # Most conflicts are settled within this many pops. Capping longer searches keeps their dual
@@ -61,17 +61,20 @@ def is_open(side: Side, i: int) -> bool:
 
 @inline
 def places(side: Side, i: int) -> range:
-    first = np.uint64(side.start[i]) + np.uint64(side.diagonal[i] == INF)
-    return range(first, side.start[unsigned(i) + ONE] + ONE)
+    return range(np.uint64(side.start[i]), np.uint64(side.start[unsigned(i) + ONE]))
 
 
 @inline
-def arc_at(side: Side, i: int, place: int) -> tuple[int, float]:
-    """The other end and the cost of the arc at one of i's `places`."""
-    if place == side.start[i]:
-        return unsigned(i), side.diagonal[i]
-    arc = np.uint64(side.order[place - ONE]) if len(side.order) else place - ONE
+def arc_at(side: Side, place: int) -> tuple[int, float]:
+    """The other end and the cost of the arc at one of a row's or column's `places`."""
+    arc = np.uint64(side.order[place]) if len(side.order) else place
     return unsigned(side.other[arc]), side.cost[arc]
+
+
+@inline
+def diagonal_value(rows: Side, cols: Side, row: int) -> float:
+    """The diagonal's cost less its column's dual. Without a diagonal there may be no column."""
+    return INF if rows.diagonal[row] == INF else rows.diagonal[row] - cols.dual[row]
 
 
 @step
@@ -81,12 +84,14 @@ def tighten(rows: Side, cols: Side, slack: float) -> None:
     Such a row gives up its mate, and takes its best column if that is free.
     """
     for row in range(len(rows.dual)):
-        best, best_col = rows.alone[row], NONE
+        best, best_col = diagonal_value(rows, cols, row), unsigned(row)
         for place in places(rows, row):
-            col, cost = arc_at(rows, row, place)
+            col, cost = arc_at(rows, place)
             value = cost - cols.dual[col]
             best_col = col if value < best else best_col
-            best = value if value < best else best
+            best = least(value, best)
+        if rows.alone[row] <= best:
+            best, best_col = rows.alone[row], NONE
         if best == INF:  # it has no option at all, which its search will report
             best = 0.0
         if rows.dual[row] > best + slack:
@@ -111,19 +116,24 @@ def find_path(
     distance, heap = search.distance, search.heap
     row, last_row, last_col = unsigned(root), NONE, NONE
     reached, size, n_scanned = 0.0, 0, 0
+
+    def reach(column: int, label: float) -> None:
+        nonlocal bound, last_row, last_col, size
+        if label < bound and label < distance[column]:
+            if cols.mate[column] == NONE:
+                bound, last_row, last_col = label, row, column
+            else:
+                distance[column], search.parent[column] = label, row
+                size = offer(heap, size, label, column)
+
     while True:
         offset = reached - rows.dual[row]
         if offset + rows.alone[row] < bound:
             bound, last_row, last_col = offset + rows.alone[row], row, NONE
+        reach(row, offset + diagonal_value(rows, cols, row))
         for place in places(rows, row):
-            col, cost = arc_at(rows, row, place)
-            label = offset + cost - cols.dual[col]
-            if (label < bound) & (label < distance[col]):
-                if cols.mate[col] == NONE:
-                    bound, last_row, last_col = label, row, col
-                else:
-                    distance[col], search.parent[col] = label, row
-                    size = offer(heap, size, label, col)
+            col, cost = arc_at(rows, place)
+            reach(col, offset + (cost - cols.dual[col]))
         if size == 0 or heap.key[0] >= bound:
             break
         reached, col = heap.key[0], heap.item[0]

@@ -6,8 +6,8 @@ invariant of `assignment` afterwards, so nothing here has to finish for the answ
 
 from __future__ import annotations
 
-from ...jit import INF, NONE, inline
-from .assignment import Side, arc_at, places, sweeping
+from ...jit import INF, NONE, greatest, inline, least, unsigned
+from .assignment import Side, arc_at, diagonal_value, places, sweeping
 
 # Outbidding a far worse second option by all of the difference would only inflate the duals.
 MAX_RAISE = 1000.0
@@ -19,15 +19,14 @@ LONGEST_CHAIN = 2**20
 def _bid(row: int, rows: Side, cols: Side, epsilon: float) -> int:
     """Let an open row take its best option. Returns the row that it displaces, or NONE."""
     alone = rows.alone[row]
-    best, second, best_col = INF, alone, NONE
+    best, second, best_col = diagonal_value(rows, cols, row), alone, unsigned(row)
     for place in places(rows, row):
-        col, cost = arc_at(rows, row, place)
+        col, cost = arc_at(rows, place)
         value = cost - cols.dual[col]
-        worse = best if best > value else value
-        second = worse if worse < second else second
+        second = least(greatest(best, value), second)
         best_col = col if value < best else best_col
-        best = value if value < best else best
-    if best_col == NONE and alone == INF:  # infeasible, as the exact search will report
+        best = least(value, best)
+    if best == alone == INF:  # infeasible, as the exact search will report
         return NONE
     if best + epsilon >= alone:  # bidding on would let the auction stall
         rows.dual[row] = alone

@@ -41,6 +41,16 @@ def _label(
     return offer(search.heap, size, label, col) if label < INF else size
 
 
+@inline
+def _reach(
+    col: int, cost: float, row: int, rows: Side, cols: Side, search: Search, forest: Forest, size: int
+) -> int:
+    label = cost - rows.dual[row] - cols.dual[col]
+    if label < search.distance[col]:
+        return _label(col, label, row, rows, search, forest, size)
+    return size
+
+
 @step
 def _grow(
     row: int, rows: Side, cols: Side, search: Search, forest: Forest, adding: bool, size: int
@@ -50,11 +60,10 @@ def _grow(
     # An entry left from an earlier tree is no later than this one, and is renewed when it pops.
     if adding and rows.alone[row] < INF and search.heap.slot[exit_item] == NONE:
         size = offer(search.heap, size, rows.alone[row] - rows.dual[row], exit_item)
+    size = _reach(row, rows.diagonal[row], row, rows, cols, search, forest, size)
     for place in places(rows, row):
-        col, cost = arc_at(rows, row, place)
-        label = cost - rows.dual[row] - cols.dual[col]
-        if label < search.distance[col]:
-            size = _label(col, label, row, rows, search, forest, size)
+        col, cost = arc_at(rows, place)
+        size = _reach(col, cost, row, rows, cols, search, forest, size)
     return size
 
 
@@ -64,8 +73,10 @@ def _relabel(
 ) -> int:
     """Label a column that is in neither a tree nor the heap, from the trees that remain."""
     best, parent = cols.alone[col] - cols.dual[col] if adding else INF, NONE
+    if forest.root[col] != NONE and cols.diagonal[col] - rows.dual[col] - cols.dual[col] < best:
+        best, parent = cols.diagonal[col] - rows.dual[col] - cols.dual[col], col
     for place in places(cols, col):
-        row, cost = arc_at(cols, col, place)
+        row, cost = arc_at(cols, place)
         label = cost - rows.dual[row] - cols.dual[col]
         if (forest.root[row] != NONE) & (label < best):
             best, parent = label, row

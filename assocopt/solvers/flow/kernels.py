@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...graph import counting_sort, index_sorted, trace_tracks
-from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel, step, unsigned
+from ...jit import INF, NONE, Bools, Floats, Indices, Ints, greatest, kernel, least, step, unsigned
 from ..heap import Heap
 from . import forest
 from .assignment import SOLVED, Search, Side, settle, tighten
@@ -62,7 +62,7 @@ def start(floats: Floats, indices: Indices, ends: Ints, cost: Floats, required: 
     for node in range(n):
         rows.diagonal[node] = INF if required[node] else -node_cost[node]
         cols.alone[node], rows.alone[node] = entry_cost[node], exit_cost[node]
-        cols.dual[node] = min(entry_cost[node], rows.diagonal[node])
+        cols.dual[node] = least(entry_cost[node], rows.diagonal[node])
     for node in range(n):
         rows.dual[node] = search.distance[node] = INF
         rows.mate[node] = cols.mate[node] = NONE
@@ -72,7 +72,7 @@ def start(floats: Floats, indices: Indices, ends: Ints, cost: Floats, required: 
     counting_sort(ends[1], cols.start, cols.order)
     for link in range(m):
         col = unsigned(ends[1, link])
-        cols.dual[col] = min(cols.dual[col], cost[link])
+        cols.dual[col] = least(cols.dual[col], cost[link])
     for col in range(n):
         cols.dual[col] = 0.0 if cols.dual[col] == INF else cols.dual[col]
     tighten(rows, cols, 0.0)
@@ -123,11 +123,11 @@ def _chosen_links(
     """List the cheapest link of each matched pair, and find the least reduced cost of any link."""
     for row in range(len(link_of)):
         link_of[row] = NONE
-    least, count, parallel = 0.0, 0, False
+    worst, count, parallel = 0.0, 0, False
     for link in range(ends.shape[1]):
         source, target = unsigned(ends[0, link]), unsigned(ends[1, link])
         reduced = cost[link] - rows.dual[source] - cols.dual[target]
-        least = reduced if reduced < least else least
+        worst = least(reduced, worst)
         if rows.mate[source] == target:
             if link_of[source] == NONE:
                 link_of[source] = chosen[count] = link
@@ -140,7 +140,7 @@ def _chosen_links(
             if link_of[ends[0, link]] == link:
                 chosen[count] = link
                 count += 1
-    return count, least
+    return count, worst
 
 
 @kernel
@@ -163,7 +163,7 @@ def read(
     m, n = ends.shape[1], len(used)
     rows, cols, state, _ = unpack(floats, indices, ends, cost)
     link_of = state.scanned
-    n_links, least = _chosen_links(ends, cost, rows, cols, link_of, out[0])
+    n_links, worst = _chosen_links(ends, cost, rows, cols, link_of, out[0])
     largest = exit_price
     for node in range(n):
         tail, head, mate = rows.dual[node], cols.dual[node], rows.mate[node]
@@ -171,17 +171,18 @@ def read(
         potentials[0, node], potentials[1, node] = tail - exit_price, head + exit_price
         slack = rows.diagonal[node] - tail - head
         if mate == NONE:
-            slack = min(slack, tail - rows.alone[node])
+            slack = least(slack, tail - rows.alone[node])
         elif mate == node:
             slack = -abs(slack)
         else:
-            slack = min(slack, tail + cols.dual[mate] - cost[link_of[node]])
+            slack = least(slack, tail + cols.dual[mate] - cost[link_of[node]])
         if cols.mate[node] == NONE:
-            slack = min(slack, head - cols.alone[node])
-        least = min(least, min(slack, rows.alone[node] - tail, cols.alone[node] - head))
-        largest = max(largest, max(abs(tail), abs(head)))
+            slack = least(slack, head - cols.alone[node])
+        slack = least(slack, least(rows.alone[node] - tail, cols.alone[node] - head))
+        worst = least(worst, slack)
+        largest = greatest(largest, greatest(abs(tail), abs(head)))
     _, n_used, total, magnitude = trace_tracks(
         ends, cost, out[0, :n_links], used, out[1], out[2], link_of
     )
-    # This solution and the optimum make 2n choices each, whose reduced costs are off by `least`.
-    return n_links, n_used, total, magnitude, 4 * n * (ROUNDING * largest - least)
+    # This solution and the optimum make 2n choices each, whose reduced costs are off by `worst`.
+    return n_links, n_used, total, magnitude, 4 * n * (ROUNDING * largest - worst)
