@@ -21,8 +21,9 @@ from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, least, step, u
 from ..heap import Heap, offer, pop
 
 # Most conflicts are settled within this many pops. Capping longer searches keeps their dual
-# progress, and lets the other side meet them half way. The cap grows fourfold each round.
-FIRST_CAP = 16
+# progress, and lets the other side meet them half way. The cap is a power of 32 that
+# rises each round: slower growth repeats the long searches too often.
+CAP_BITS = 5
 
 SOLVED, PAUSED, STUCK = range(3)  # how a sweep ends; stuck means that there is no assignment
 TURN, ROOT, UNFINISHED = range(3)  # a sweep's cursor; on odd turns the columns are the roots
@@ -187,19 +188,23 @@ def augment(root: int, rows: Side, cols: Side, search: Search, cap: int) -> tupl
     return length, n_scanned
 
 
+def new_cursor() -> Ints:
+    return np.zeros(3, np.int64)
+
+
 def sweeping(visit: Callable[..., tuple[float, int]]) -> Callable[..., tuple[int, int]]:
     """Make a step that calls `visit` on open rows and columns in turn, until none is left.
 
     Going in index order is going in time order on most problems, which is up to 2.4x faster
     than any other. The step returns its outcome and the work done, and pauses after about
-    `budget`. `cursor` holds where it stands, and starts as zeros.
+    `budget`. `cursor` holds where it stands.
     """
 
     @step
-    def sweep(rows: Side, cols: Side, context: Any, cursor: Ints, budget: int) -> tuple[int, int]:
+    def sweep(rows: Side, cols: Side, context: Any, cursor: Ints, budget: float) -> tuple[int, int]:
         work = 0
         while True:
-            cap = FIRST_CAP << min(2 * (cursor[TURN] // 2), 40)
+            cap = 1 << min(CAP_BITS * (1 + cursor[TURN] // 2), 40)
             side, other = (cols, rows) if cursor[TURN] % 2 else (rows, cols)
             for root in range(unsigned(cursor[ROOT]), unsigned(len(side.dual))):
                 if is_open(side, root):

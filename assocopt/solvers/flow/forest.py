@@ -143,7 +143,7 @@ def advance(
     size: int,
     limit: float,
     marginal: Floats,
-    budget: int,
+    budget: float,
 ) -> tuple[int, int, bool]:
     """Add or remove up to len(marginal) tracks, recording how far the price had moved for each.
 
@@ -152,7 +152,7 @@ def advance(
     """
     heap, n, done = search.heap, len(cols.dual), 0
     while done < len(marginal) and size > 0 and heap.key[0] < limit:
-        if budget == 0:
+        if budget <= 0:
             return size, done, True
         budget -= 1
         moved, col = heap.key[0], heap.item[0]

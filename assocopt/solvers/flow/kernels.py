@@ -14,7 +14,7 @@ from ...graph import counting_sort, index_sorted, trace_tracks
 from ...jit import INF, NONE, Bools, Floats, Indices, Ints, greatest, kernel, least, step, unsigned
 from ..heap import Heap
 from . import forest
-from .assignment import SOLVED, Search, Side, settle, tighten
+from .assignment import ROOT, SOLVED, TURN, Search, Side, settle, tighten
 from .auction import bid_all
 
 # The buffers hold this many arrays of n + 2 values. The indices end with the links by target.
@@ -79,18 +79,18 @@ def start(floats: Floats, indices: Indices, ends: Ints, cost: Floats, required: 
 
 
 @kernel
-def search(floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: int) -> tuple[int, int]:
+def search(floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: float) -> tuple[int, int]:
     rows, cols, state, _ = unpack(floats, indices, ends, cost)
     return settle(rows, cols, state, cursor, budget)
 
 
 @kernel
 def bid(
-    floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: int, epsilon: float
+    floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: float, epsilon: float
 ) -> tuple[int, int]:
     """Run a phase of the auction. With ε = 0, only make the duals feasible again."""
     rows, cols, _, _ = unpack(floats, indices, ends, cost)
-    if cursor[0] == cursor[1] == 0:
+    if cursor[TURN] == cursor[ROOT] == 0:
         tighten(rows, cols, epsilon)
     if epsilon == 0:
         return SOLVED, 0
@@ -107,7 +107,7 @@ def change_count(
     size: int,
     limit: float,
     marginal: Floats,
-    budget: int,
+    budget: float,
 ) -> tuple[int, int, bool]:
     """Run `forest.advance`, after planting the trees if `size` is negative."""
     rows, cols, state, trees = unpack(floats, indices, ends, cost)

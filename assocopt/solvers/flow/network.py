@@ -14,13 +14,14 @@ from ...problem import Problem
 from ...solution import Certificate
 from ..run import Run
 from . import kernels
-from .assignment import PAUSED, ROOT, SOLVED, STUCK, TURN, Search, Side
+from .assignment import PAUSED, ROOT, SOLVED, STUCK, TURN, Search, Side, new_cursor
 from .forest import Forest
 
 # Kernels return after scanning about this many arcs, so that the clock and Ctrl-C get a turn.
 ARCS_PER_CALL = 2_000_000
-# Exact searches win below about this many scans per node. Past it, the auction is 5x faster.
-SCANS_PER_NODE = 4.5
+# Exact searches win unless their first round, or all later ones, take this many scans per node.
+# Past that the problem is ambiguous, and the auction is 5x faster.
+FIRST_SCANS, LATER_SCANS = 2.5, 6.0
 # Phases take 5 to 15 bids per node. Many more mean that ε is too small for these costs.
 BIDS_PER_NODE = 60
 # Four phases, each with an eighth of the last one's ε, leave little for the exact searches.
@@ -62,7 +63,7 @@ class Network:
         indices = np.empty(kernels.INDEX_ARRAYS * (n + 2) + m, np.uint32)
         kernels.start(floats, indices, ends, cost, problem.required)
         self.problem, self.run, self.buffers = problem, run, (floats, indices, ends, cost)
-        self.slice = ARCS_PER_CALL * n // (m + n + 1) + 1
+        self.slice = ARCS_PER_CALL * n / (m + n + 1) + 1
         self.entry_price = self.exit_price = 0.0
 
     def parts(self) -> tuple[Side, Side, Search, Forest]:
@@ -74,21 +75,24 @@ class Network:
 
     def optimise(self) -> None:
         """Find the optimum with any number of tracks."""
-        budget = SCANS_PER_NODE * self.problem.n_nodes + 2000
-        if self._sweep(kernels.search, budget):
+        n, cursor = self.problem.n_nodes, new_cursor()
+        if self._sweep(kernels.search, cursor, FIRST_SCANS * n + 2000):
+            return
+        if cursor[TURN] >= 2 and self._sweep(kernels.search, cursor, LATER_SCANS * n):
             return
         epsilon = self._typical_regret()
-        for _ in range(3):
+        for budget in (LATER_SCANS * n, 2 * LATER_SCANS * n, INF):
             epsilon = self._auction(epsilon)
-            if self._sweep(kernels.search, 2 * budget):
+            if self._sweep(kernels.search, new_cursor(), budget):
                 return
-        self._sweep(kernels.search, INF)
 
-    def _sweep(self, kernel: Callable[..., tuple[int, int]], budget: float, *more: Any) -> bool:
+    def _sweep(
+        self, kernel: Callable[..., tuple[int, int]], cursor: Ints, budget: float, *more: Any
+    ) -> bool:
         """Call a sweeping kernel until it finishes, or give up after `budget`."""
-        cursor, outcome = np.zeros(3, np.int64), PAUSED
+        outcome = PAUSED
         while outcome == PAUSED and budget > 0:
-            outcome, work = kernel(*self.buffers, cursor, int(min(self.slice, budget + 1)), *more)
+            outcome, work = kernel(*self.buffers, cursor, min(self.slice, budget), *more)
             budget -= work
             if outcome == PAUSED and self.run.expired:
                 raise OutOfTime
@@ -110,11 +114,11 @@ class Network:
         """Improve the duals by ε-scaling from `epsilon` down. Returns the next ε."""
         budget, phases, retreats = BIDS_PER_NODE * self.problem.n_nodes, PHASES, 0
         while phases and retreats < 3 and epsilon > 0:
-            if self._sweep(kernels.bid, budget, epsilon):
+            if self._sweep(kernels.bid, new_cursor(), float(budget), epsilon):
                 epsilon, phases = epsilon / EPSILON_STEP, phases - 1
             else:
                 epsilon, phases, retreats = epsilon * EPSILON_STEP**2, phases + 2, retreats + 1
-        self._sweep(kernels.bid, INF, 0.0)
+        self._sweep(kernels.bid, new_cursor(), INF, 0.0)
         return 0.0 if phases else epsilon
 
     def _explain(self, cursor: Ints) -> NoReturn:
