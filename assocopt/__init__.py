@@ -20,10 +20,40 @@ from .solve import solve
 from .verify import verify
 
 if TYPE_CHECKING:
-    pass
+    from .analysis.compare import compare
+    from .analysis.k_best import k_best
+    from .analysis.margins import margins
+    from .analysis.track_count import cost_by_track_count
+    from .formats import read, read_solution, write, write_solution
+    from .solvers.paths import k_shortest_paths, k_shortest_paths_batch
+    from .solvers.registry import available, register_backend
+    from .tracking.detections import from_detections
+    from .tracking.fit import fit
+    from .tracking.occupancy import from_occupancy
+    from .tracking.pipeline import stitch, track
+    from .tracking.tracklets import from_tracklets
 
 # These load on first use, so that a tracker that only calls `solve` never imports pandas.
-_LAZY: dict[str, str] = {}
+_LAZY: dict[str, str] = {
+    "available": ".solvers.registry",
+    "compare": ".analysis.compare",
+    "cost_by_track_count": ".analysis.track_count",
+    "fit": ".tracking.fit",
+    "from_detections": ".tracking.detections",
+    "from_occupancy": ".tracking.occupancy",
+    "from_tracklets": ".tracking.tracklets",
+    "k_best": ".analysis.k_best",
+    "k_shortest_paths": ".solvers.paths",
+    "k_shortest_paths_batch": ".solvers.paths",
+    "margins": ".analysis.margins",
+    "read": ".formats",
+    "read_solution": ".formats",
+    "register_backend": ".solvers.registry",
+    "stitch": ".tracking.pipeline",
+    "track": ".tracking.pipeline",
+    "write": ".formats",
+    "write_solution": ".formats",
+}
 
 __all__ = [
     "AssocoptError",
@@ -36,8 +66,26 @@ __all__ = [
     "TimeLimitError",
     "UnsupportedError",
     "VerificationError",
+    "available",
+    "compare",
+    "cost_by_track_count",
+    "fit",
+    "from_detections",
+    "from_occupancy",
+    "from_tracklets",
+    "k_best",
+    "k_shortest_paths",
+    "k_shortest_paths_batch",
+    "margins",
+    "read",
+    "read_solution",
+    "register_backend",
     "solve",
+    "stitch",
+    "track",
     "verify",
+    "write",
+    "write_solution",
 ]
 
 

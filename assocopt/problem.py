@@ -12,7 +12,6 @@ from .errors import InvalidInputError
 from .graph import copy_and_inspect
 from .jit import INF, Bools, Floats, Ints, frozen
 
-
 _NO_PAIRS, _NO_PAIR_COST = frozen(np.empty((0, 2), np.int64)), frozen(np.empty(0))
 _COSTS = ("link_cost", "entry_cost", "exit_cost", "node_cost")
 _ARGUMENTS = (

@@ -43,7 +43,14 @@ def _label(
 
 @inline
 def _reach(
-    col: int, cost: float, row: int, rows: Side, cols: Side, search: Search, forest: Forest, size: int
+    col: int,
+    cost: float,
+    row: int,
+    rows: Side,
+    cols: Side,
+    search: Search,
+    forest: Forest,
+    size: int,
 ) -> int:
     label = cost - rows.dual[row] - cols.dual[col]
     if label < search.distance[col]:
@@ -93,7 +100,9 @@ def plant(rows: Side, cols: Side, search: Search, forest: Forest, adding: bool) 
         if adding and cols.mate[i] == NONE:
             search.distance[i] = -INF  # its dual falls with its entry, for good
         elif adding:
-            size = _label(unsigned(i), cols.alone[i] - cols.dual[i], NONE, rows, search, forest, size)
+            size = _label(
+                unsigned(i), cols.alone[i] - cols.dual[i], NONE, rows, search, forest, size
+            )
         elif rows.mate[i] == NONE:
             forest.root[i] = i
             size = _grow(unsigned(i), rows, cols, search, forest, adding, size)

@@ -79,14 +79,22 @@ def start(floats: Floats, indices: Indices, ends: Ints, cost: Floats, required: 
 
 
 @kernel
-def search(floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: float) -> tuple[int, int]:
+def search(
+    floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: float
+) -> tuple[int, int]:
     rows, cols, state, _ = unpack(floats, indices, ends, cost)
     return settle(rows, cols, state, cursor, budget)
 
 
 @kernel
 def bid(
-    floats: Floats, indices: Indices, ends: Ints, cost: Floats, cursor: Ints, budget: float, epsilon: float
+    floats: Floats,
+    indices: Indices,
+    ends: Ints,
+    cost: Floats,
+    cursor: Ints,
+    budget: float,
+    epsilon: float,
 ) -> tuple[int, int]:
     """Run a phase of the auction. With ε = 0, only make the duals feasible again."""
     rows, cols, _, _ = unpack(floats, indices, ends, cost)
@@ -160,7 +168,7 @@ def read(
     Returns the numbers of links and of used nodes, the cost, the sum of its terms' magnitudes,
     and a limit on how far rounding can have left the cost above the optimum.
     """
-    m, n = ends.shape[1], len(used)
+    n = len(used)
     rows, cols, state, _ = unpack(floats, indices, ends, cost)
     link_of = state.scanned
     n_links, worst = _chosen_links(ends, cost, rows, cols, link_of, out[0])

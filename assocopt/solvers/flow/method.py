@@ -63,7 +63,15 @@ def certified(problem: Problem, run: Run, strategy: Strategy) -> Solution:
     links, labels, path, certificate, cost, _, doubt = reading
     history = run.report(cost, cost - doubt)
     return Solution(
-        cost, cost - doubt, Status.OPTIMAL, labels, links, path, history, certificate, problem.node_names
+        cost,
+        cost - doubt,
+        Status.OPTIMAL,
+        labels,
+        links,
+        path,
+        history,
+        certificate,
+        problem.node_names,
     )
 
 

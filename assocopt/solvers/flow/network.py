@@ -137,7 +137,7 @@ class Network:
         way = "reached from an entry" if cursor[TURN] % 2 else "continued to an exit"
         if len(stranded) == 1:
             raise InfeasibleError(
-                f"required node {stranded[0]} cannot be covered: it is forbidden, or cannot be {way}"
+                f"required node {stranded[0]} cannot be covered: it is forbidden or cannot be {way}"
             )
         raise InfeasibleError(
             f"required nodes {listed(stranded)} cannot all be covered: "

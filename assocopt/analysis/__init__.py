@@ -1,0 +1,1 @@
+"""Answers beyond the single optimum, and comparisons of solvers."""

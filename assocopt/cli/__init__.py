@@ -1,0 +1,52 @@
+"""The `assocopt` command. Each subcommand lives in the module of its name, and loads on use."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import click
+from numba.core import event
+
+from ..errors import AssocoptError
+
+COMMANDS = ("solve", "track", "stitch", "convert", "compare", "fit", "render")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    told = False
+
+    def on_start(self, _: object) -> None:
+        if not self.told:
+            click.echo("Compiling kernels. This happens once after installing.", err=True)
+        self.told = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f".{cmd_name}", __name__), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with event.install_listener("numba:compile", _CompileNotice()):
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on these
+        except (AssocoptError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="assocopt")
+def main() -> None:
+    """Exact data association for multi-object tracking."""

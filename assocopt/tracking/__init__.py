@@ -1,0 +1,1 @@
+"""From detections, tracklets and occupancy grids to problems, and back to tracks."""

@@ -1,0 +1,150 @@
+"""The suite that every method and backend passes. A solver joins it by being registered."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import assocopt as ao
+from assocopt.solvers.registry import SOLVERS, Feature
+
+from .oracle import optimum, slack
+from .strategies import layered, problems, wide_costs
+
+INF = math.inf
+pytestmark = pytest.mark.parametrize("solver", list(SOLVERS), ids=lambda solver: solver.name)
+
+
+def supported(solver, **options):
+    pairs = st.booleans() if Feature.PAIRS in solver.features else st.just(False)
+    counts = Feature.TRACK_COUNT in solver.features
+    return pairs.flatmap(lambda pairs: problems(pairs=pairs, counts=counts, **options))
+
+
+def run(solver, problem, **options):
+    solution = ao.solve(problem, solver.method, solver.backend, **options)
+    ao.verify(problem, solution)
+    return solution
+
+
+def check(solver, problem, best, proof=True, **options):
+    """Solve, and hold the cost, the bound and the whole history against the true optimum."""
+    if best == INF:
+        # A relaxation may be feasible when the problem is not, and then has no tracks to offer.
+        with pytest.raises(ao.InfeasibleError if solver.exact else ao.AssocoptError):
+            run(solver, problem, **options)
+        return
+    solution = run(solver, problem, **options)
+    assert solution.history[-1][1:] == pytest.approx((solution.cost, solution.bound))
+    for _, cost, bound in solution.history:
+        assert bound - slack(best) <= best <= cost + slack(best)
+    if proof and (solver.exact or not len(problem.pairs)):
+        assert solution.status == "optimal"
+    if solution.status == "optimal":
+        assert solution.cost == pytest.approx(best, abs=slack(best), rel=0)
+
+
+@given(data=st.data())
+def test_agrees_with_brute_force(solver, data):
+    problem = data.draw(supported(solver))
+    check(solver, problem, optimum(problem))
+
+
+@given(data=st.data())
+def test_costs_from_1e_minus_9_to_1e12(solver, data):
+    problem = data.draw(supported(solver, costs=wide_costs))
+    # Outside solvers may lack the digits for a proof, but must never claim a false one.
+    check(solver, problem, optimum(problem), proof=solver.backend is None)
+
+
+@given(data=st.data())
+def test_reordering_and_rescaling_change_nothing(solver, data):
+    problem = data.draw(supported(solver))
+    n, m = problem.n_nodes, problem.n_links
+    nodes = np.array(data.draw(st.permutations(range(n))), int)
+    links = np.array(data.draw(st.permutations(range(m))), int)
+    scale = data.draw(st.sampled_from([2.0**-7, 1.0, 1000.0]))
+    variables = np.r_[links, m + nodes, m + n + nodes, m + 2 * n + nodes]
+    changed = problem.replace(
+        links=np.argsort(nodes)[problem.links[links]],
+        cost=problem.cost[variables] * scale,
+        required=problem.required[nodes],
+        pairs=np.argsort(variables)[problem.pairs],
+        pair_cost=problem.pair_cost * scale,
+    )
+    check(solver, changed, optimum(problem) * scale)
+
+
+@given(data=st.data())
+def test_no_time_gives_a_valid_bound_and_no_worse_than_the_start(solver, data):
+    problem = data.draw(supported(solver))
+    best = optimum(problem)
+    if best < INF:
+        worst = problem.replace(cost=np.where(problem.cost < INF, -problem.cost, INF))
+        start = ao.solve(worst)
+        check(solver, problem, best, proof=False, time_limit=0, start=start)
+        cost_of_start = ao.Solution.from_links(problem, start.links, start.used).cost
+        assert run(solver, problem, time_limit=0, start=start).cost <= cost_of_start
+
+
+def test_a_mid_sized_problem_matches_the_certified_optimum(solver):
+    problem = layered(12, 8)
+    reference = ao.solve(problem)
+    ao.verify(problem, reference)
+    check(solver, problem, reference.cost)
+
+
+def test_results_are_deterministic(solver):
+    problem = layered(6, 5).replace(link_cost=0, node_cost=-2)
+    assert np.array_equal(run(solver, problem).links, run(solver, problem).links)
+
+
+def test_only_costly_tracks_give_no_tracks_unless_some_are_asked_for(solver):
+    problem = ao.Problem(3, [(0, 1), (1, 2)], 1.0, node_cost=[1, 2, 3], entry_cost=1)
+    nothing = run(solver, problem)
+    assert (nothing.cost, nothing.labels.tolist(), nothing.tracks) == (0, [-1, -1, -1], [])
+    two = run(solver, problem.replace(n_tracks=(2, None)))
+    assert (two.cost, two.labels.tolist()) == (5, [0, 1, -1])
+
+
+@pytest.mark.parametrize("n_nodes", [0, 3])
+def test_no_nodes_or_no_links(solver, n_nodes):
+    solution = run(solver, ao.Problem(n_nodes, [], [], node_cost=1))
+    assert (solution.cost, solution.status, solution.n_tracks) == (0, "optimal", 0)
+
+
+@pytest.mark.parametrize("cost", [0.0, 0.9, -0.9])
+def test_equal_costs(solver, cost):
+    problem = layered(5, 4, required=True).replace(cost=cost)
+    # Each node pays itself, and a link saves one of the two ends that it replaces.
+    most_links = len(ao.solve(problem.replace(cost=1.0)).links) if cost > 0 else 0
+    check(solver, problem, cost * (3 * 20 - most_links))
+
+
+def test_a_node_whose_links_are_all_forbidden_ends_its_track(solver):
+    problem = ao.Problem(3, [(0, 1), (1, 2), (1, 2)], [0, INF, INF], entry_cost=1, required=True)
+    assert [track.tolist() for track in run(solver, problem).tracks] == [[0, 1], [2]]
+
+
+def test_infeasibility_names_the_nodes(solver):
+    problem = ao.Problem(4, [(1, 3), (2, 3)], 0, exit_cost=[0, INF, INF, 0], required=True)
+    with pytest.raises(ao.InfeasibleError, match="nodes 1, 2 cannot all be covered"):
+        run(solver, problem)
+
+
+@pytest.mark.parametrize("n_tracks", [1, 5, (0, 1)])
+def test_infeasibility_names_the_possible_counts(solver, n_tracks):
+    problem = ao.Problem(4, [(0, 1), (2, 3)], 0, required=True, n_tracks=n_tracks)
+    with pytest.raises(ao.InfeasibleError, match="from 2 to 4 tracks are possible"):
+        run(solver, problem)
+
+
+def test_pair_costs_are_honoured_or_refused(solver):
+    problem = ao.Problem(2, [], [], node_cost=[-1, -2], pairs=[(4, 5)], pair_cost=[INF])
+    if Feature.PAIRS in solver.features:
+        assert run(solver, problem).labels.tolist() == [-1, 0]
+    else:
+        with pytest.raises(ao.UnsupportedError, match="cannot honour pair costs; these can"):
+            run(solver, problem)
