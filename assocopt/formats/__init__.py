@@ -1,0 +1,1 @@
+"""Problems, solutions and tables in files."""

@@ -1,0 +1,68 @@
+"""What all readers and writers share: atomic writes, decoding, and errors that name the file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ..errors import InvalidInputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary path, with the same extension, that becomes `path` if all goes well."""
+    given = Path(path)
+    if given.is_dir():
+        raise InvalidInputError(f"cannot write {given}: it is a folder")
+    if given.exists() and not given.is_file():  # a pipe or a device must not be replaced
+        yield given
+        return
+    target = given.resolve()
+    if not target.parent.is_dir():
+        raise InvalidInputError(f"cannot write {given}: there is no folder {given.parent}")
+    temporary = target.with_name(f".{os.urandom(6).hex()}.partial{given.suffix}")
+    try:
+        yield temporary
+        if target.exists():
+            temporary.chmod(target.stat().st_mode)
+        temporary.replace(target)
+    except PermissionError as error:
+        if error.filename == str(temporary):
+            error.filename = str(given)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: PathLike) -> Iterator[TextIO]:
+    """Open a text file that appears whole or not at all."""
+    with atomic_path(path) as temporary, open(temporary, "w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Put the file's name before the message of every complaint about its contents."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InvalidInputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path}: {error}") from None
+
+
+def open_text(path: PathLike) -> TextIO:
+    """Open a text file, whatever its line endings, without its byte-order mark."""
+    return open(path, encoding="utf-8-sig")
+
+
+def quoted(text: object, most: int = 60) -> str:
+    """Quote a piece of a file for a message, cutting a long one short."""
+    shown = str(text).strip()
+    return repr(shown if len(shown) <= most else shown[:most] + "…")

@@ -1,0 +1,116 @@
+"""Parse a table's lines into DataFrames, a chunk at a time."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import compress, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InvalidInputError
+from .files import quoted
+from .layout import NUMERIC_COLUMNS, PADDING, Layout, is_row, split
+
+_MISSING = ("", "na", "n/a", "#n/a", "null", "none")
+
+
+def parse_chunks(lines: Iterator[str], layout: Layout, size: int) -> Iterator[pd.DataFrame]:
+    """Yield tables of at most `size` rows from the lines below the header; at least one."""
+    done = layout.skipped
+    while True:
+        rows = list(islice(lines, size))
+        last = len(rows) < size
+        if '"' in "".join(rows) and layout.separator != " ":
+            rows, spans = _whole_rows(rows, lines, layout.separator, done)
+        else:
+            spans = [1] * len(rows)
+        numbers = done + 1 + np.cumsum([0, *spans])
+        done = int(numbers[-1]) - 1
+        # Below a header, a row may well start with a "#" that is text.
+        textual = layout.header is not None and layout.names[0] not in NUMERIC_COLUMNS
+        kept = [bool(row.strip(PADDING)) for row in rows] if textual else list(map(is_row, rows))
+        yield _parse(list(compress(rows, kept)), numbers[:-1][np.array(kept, np.bool_)], layout)
+        if last:
+            return
+
+
+def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
+    """Floats as integers, if that changes none."""
+    whole = (values == np.trunc(values)) & (abs(values) < 2.0**53)
+    return values.astype(np.int64) if whole.all() else values
+
+
+def _whole_rows(
+    lines: list[str], more: Iterator[str], separator: str, done: int
+) -> tuple[list[str], list[int]]:
+    """Join lines that a quoted field spans. Returns the rows, and how many lines each has."""
+
+    def supply() -> Iterator[str]:
+        yield from lines[:]
+        for line in more:
+            lines.append(line)
+            yield line
+
+    reader = csv.reader(supply(), delimiter=separator, strict=True)
+    rows, spans, start = [], [], 0
+    try:
+        while start < len(lines):
+            next(reader)
+            rows.append("".join(lines[start : reader.line_num]))
+            spans.append(reader.line_num - start)
+            start = reader.line_num
+    except csv.Error as error:
+        raise InvalidInputError(f"line {done + start + 1} has a stray quote: {error}") from None
+    return rows, spans
+
+
+def _parse(rows: list[str], numbers: NDArray[Any], layout: Layout) -> pd.DataFrame:
+    numeric = [layout.header is None or name in NUMERIC_COLUMNS for name in layout.names]
+    dtype = np.dtype([("", float if is_number else object) for is_number in numeric])
+    delimiter = layout.separator.strip(" ") or None
+    records = np.empty(0, dtype)
+    if rows:
+        try:
+            records = np.loadtxt(rows, dtype, None, delimiter, quotechar='"', ndmin=1)
+        except ValueError:
+            parsed = [
+                _parse_row(row, line, layout, numeric)
+                for row, line in zip(rows, numbers.tolist(), strict=True)
+            ]
+            records = np.array(parsed, dtype)
+    columns = {name: records[f"f{place}"] for place, name in enumerate(layout.names)}
+    if "id" in columns:
+        with suppress(ValueError):  # ids may be words
+            ids = columns["id"].astype(float)
+            if not (abs(ids) >= 2.0**53).any():
+                columns["id"] = whole_if_possible(ids)
+    columns["frame"] = whole_if_possible(columns["frame"])
+    return pd.DataFrame(columns, pd.Index(numbers, name="line"))
+
+
+def _parse_row(row: str, line: int, layout: Layout, numeric: list[bool]) -> tuple[Any, ...]:
+    """The slow way, for empty cells, decimal commas, and errors that name their place."""
+    fields, width = split(row, layout.separator), len(layout.names)
+    while len(fields) > width and not fields[-1].strip():
+        fields.pop()
+    if layout.header is None and 7 <= min(len(fields), width) <= max(len(fields), width) <= 10:
+        fields = [*fields, "", "", ""][:width]  # the last three values are optional
+    if len(fields) != width:
+        raise InvalidInputError(f"line {line} has {len(fields)} values, not {width}: {quoted(row)}")
+    values: list[Any] = list(fields)
+    for place in compress(range(width), numeric):
+        text = fields[place].strip()
+        try:
+            values[place] = float(text.replace(",", ".") if layout.separator == ";" else text)
+        except ValueError:
+            if text.lower() not in _MISSING:
+                raise InvalidInputError(
+                    f"line {line}: {layout.names[place]} is {quoted(text)}, which is not a number"
+                ) from None
+            values[place] = np.nan
+    return tuple(values)
