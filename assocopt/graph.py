@@ -110,6 +110,16 @@ def topological_order(ends: Ints, n_nodes: int) -> Indices:
 
 
 @inline
+def find_root(parent: Indices, item: int) -> int:
+    """The root of an item's set in a union-find forest, halving the path to it."""
+    root = unsigned(item)
+    while parent[root] != root:
+        parent[root] = parent[parent[root]]
+        root = parent[root]
+    return root
+
+
+@inline
 def add_exactly(total: float, error: float, term: float) -> tuple[float, float]:
     """Knuth's two-sum: total + error follows the true sum to twice a float's precision."""
     rounded = total + term

@@ -25,6 +25,7 @@ class Status(StrEnum):
     GAP_LIMIT = "gap_limit"
     TIME_LIMIT = "time_limit"
     ITERATION_LIMIT = "iteration_limit"
+    MEMORY_LIMIT = "memory_limit"
     INTERRUPTED = "interrupted"
     FEASIBLE = "feasible"
     """The method ran to its end without a proof, as a relaxation may."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from time import perf_counter
+from typing import Any
 
 from ..jit import INF
 from ..solution import Progress, Solution, relative_gap
@@ -32,6 +33,10 @@ class Run:
     @property
     def expired(self) -> bool:
         return perf_counter() - self.began >= self.time_limit
+
+    def map(self, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+        """`map`, on the executor if there is one."""
+        return map(function, jobs) if self.executor is None else self.executor.map(function, jobs)
 
     def close_enough(self, cost: float, bound: float) -> bool:
         """Whether a cost is proven optimal, or within the gap that was asked for."""

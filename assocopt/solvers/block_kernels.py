@@ -1,0 +1,206 @@
+"""The kernels behind `blocks.decompose`.
+
+`group[side, v]` and `place[side, v]` say where variable v stands as a choice: side 0 is a tail
+group, side 1 a head group, and side 2 a group of its own. They are NONE where it has no such group.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..jit import INF, NONE, ONE, Bools, Floats, Indices, Ints, inline, kernel, unsigned
+
+TAIL, HEAD, OWN = range(3)
+KEY_FIRST, KEY_SECOND, COUNT, BLOCK = range(4)  # a slot of the hash table of candidate blocks
+
+
+@kernel
+def fold_linear_pairs(pairs: Ints, pair_cost: Floats, required: Bools, linear: Floats) -> None:
+    """Add to `linear` the pairs of a variable with itself, or with a node that is always used."""
+    first_node = len(linear) - len(required)
+    for pair in range(len(pair_cost)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        if a == b or (b >= first_node and required[b - first_node]):
+            linear[a] += pair_cost[pair]
+        elif a >= first_node and required[a - first_node]:
+            linear[b] += pair_cost[pair]
+
+
+@kernel
+def form_groups(
+    ends: Ints,
+    linear: Floats,
+    required: Bools,
+    group: Indices,
+    place: Indices,
+    start: Indices,
+    choices: Ints,
+) -> None:
+    """List the allowed choices of every tail and head. `start` begins as zeros."""
+    m, n, n_variables = ends.shape[1], len(required), len(linear)
+    node_cost, size = linear[m + 2 * n :], start[1:]
+    for variable in range(n_variables):
+        tail = head = NONE
+        if variable < m:
+            source, target = unsigned(ends[0, variable]), unsigned(ends[1, variable])
+            if linear[variable] + node_cost[source] + node_cost[target] < INF:
+                tail, head = source, unsigned(n + target)
+        elif variable < m + n:
+            if linear[variable] + node_cost[variable - m] < INF:
+                head = unsigned(variable - m + n)
+        elif variable < m + 2 * n and linear[variable] + node_cost[variable - m - n] < INF:
+            tail = unsigned(variable - m - n)
+        group[TAIL, variable], group[HEAD, variable], group[OWN, variable] = tail, head, NONE
+        for side in range(2):
+            if group[side, variable] != NONE:
+                place[side, variable] = size[group[side, variable]]
+                size[group[side, variable]] += 1
+    for g in range(2 * n):
+        node = g if g < n else g - n
+        start[g + 1] += start[g] + (not required[node])
+        if not required[node]:
+            choices[start[g + 1] - 1] = n_variables + m + 2 * n + node
+    for side in range(2):
+        for variable in range(m + 2 * n):
+            if group[side, variable] != NONE:
+                choices[start[group[side, variable]] + place[side, variable]] = variable
+
+
+@inline
+def _slot(table: Indices, g: int, h: int, used: Ints) -> int:
+    """Find or add the block between two groups, in an open-addressing hash table."""
+    first, second, mask = min(g, h), max(g, h), np.uint64(len(table) - 1)
+    mixed = (np.uint64(first) << np.uint64(32) | np.uint64(second)) * np.uint64(0x9E3779B97F4A7C15)
+    slot = (mixed >> np.uint64(32)) & mask
+    while table[slot, KEY_FIRST] != first or table[slot, KEY_SECOND] != second:
+        if table[slot, KEY_FIRST] == NONE:
+            table[slot, KEY_FIRST], table[slot, KEY_SECOND], table[slot, COUNT] = first, second, 0
+            used[0] += 1
+        else:
+            slot = (slot + ONE) & mask
+    return slot
+
+
+@inline
+def _run_length(pairs: Ints, group: Indices, first: int) -> int:
+    """How many pairs from `first` on fit the same blocks, as those of parallel links do."""
+    a, b, last = pairs[first, 0], unsigned(pairs[first, 1]), first + 1
+    while last < len(pairs) and pairs[last, 0] == a:
+        other = unsigned(pairs[last, 1])
+        if group[TAIL, other] != group[TAIL, b] or group[HEAD, other] != group[HEAD, b]:
+            break
+        if other == a or b == a or group[TAIL, b] == group[HEAD, b]:  # linear, or in no group
+            break
+        last += 1
+    return last - first
+
+
+@inline
+def _may_meet(a: int, b: int, group: Indices, free: Bools) -> bool:
+    """Whether both can be 1, without one of them always being so."""
+    for side in range(2):
+        if group[side, a] == group[side, b] != NONE:
+            return False
+    for v in (a, b):
+        if group[TAIL, v] == group[HEAD, v]:
+            node = v - (group.shape[1] - len(free))
+            if node < 0 or not free[node]:
+                return False
+    return a != b
+
+
+@kernel
+def assign_pairs(
+    pairs: Ints,
+    free: Bools,
+    group: Indices,
+    table: Indices,
+    used: Ints,
+    block_of: Indices,
+    block_slots: Indices,
+) -> int:
+    """Give each pair to the one block, of up to four that it fits, that most pairs fit.
+
+    `free` marks the nodes that may or may not be used. A node stands for its own group, under
+    the number 2n + its variable. Returns the number of blocks, or -1 if `table` is too small.
+    """
+    n_blocks, own = 0, 2 * len(free)
+    for choosing in range(2):
+        pair = 0
+        while pair < len(pairs):
+            a, b = unsigned(pairs[pair, 0]), unsigned(pairs[pair, 1])
+            run, best, block = _run_length(pairs, group, pair), np.uint64(NONE), NONE
+            if _may_meet(a, b, group, free):
+                if 2 * used[0] > len(table) and not choosing:
+                    return -1
+                for option in range(4):  # tails with tails and heads with heads win ties
+                    g, h = group[option & 1, a], group[(option ^ option >> 1) & 1, b]
+                    g = unsigned(own + a) if group[TAIL, a] == group[HEAD, a] else g
+                    h = unsigned(own + b) if group[TAIL, b] == group[HEAD, b] else h
+                    if g != NONE and h != NONE:
+                        slot = _slot(table, g, h, used)
+                        if not choosing:
+                            table[slot, COUNT] += run
+                        elif best == NONE or table[slot, COUNT] > table[best, COUNT]:
+                            best = slot
+            if best != NONE:
+                if table[best, BLOCK] == NONE:
+                    table[best, BLOCK], block_slots[n_blocks] = n_blocks, best
+                    n_blocks += 1
+                block = table[best, BLOCK]
+            for member in range(pair, pair + run):
+                block_of[member] = block
+            pair += run
+    return n_blocks
+
+
+@inline
+def _place_in(g: int, variable: int, group: Indices, place: Indices) -> int:
+    for side in range(3):
+        if group[side, variable] == g:
+            return place[side, variable]
+    return NONE
+
+
+@kernel
+def fill_tables(
+    pairs: Ints,
+    pair_cost: Floats,
+    block_of: Indices,
+    group: Indices,
+    place: Indices,
+    start: Indices,
+    between: Ints,
+    offset: Ints,
+    values: Floats,
+) -> None:
+    """Add each pair's cost to its block's table. `values` begins as zeros."""
+    for pair in range(len(pair_cost)):
+        block = block_of[pair]
+        if block != NONE:
+            g, h = unsigned(between[block, 0]), unsigned(between[block, 1])
+            a, b = unsigned(pairs[pair, 0]), unsigned(pairs[pair, 1])
+            if _place_in(g, a, group, place) == NONE or _place_in(h, b, group, place) == NONE:
+                a, b = b, a
+            row, col = _place_in(g, a, group, place), _place_in(h, b, group, place)
+            width = start[h + ONE] - start[h]
+            values[np.uint64(offset[block]) + np.uint64(row) * width + col] += pair_cost[pair]
+
+
+@kernel
+def forbid_clashes(
+    group: Indices, start: Indices, choices: Ints, between: Ints, offset: Ints, values: Floats
+) -> None:
+    """Set to inf the entries of two different choices that share a tail or a head."""
+    n_variables = group.shape[1]
+    for block in range(len(between)):
+        g, h, entry = between[block, 0], between[block, 1], np.uint64(offset[block])
+        for row in range(start[g], start[g + 1]):
+            a = unsigned(choices[row])
+            for col in range(start[h], start[h + 1]):
+                b = unsigned(choices[col])
+                if a < n_variables and b < n_variables and a != b:
+                    same_tail = (group[TAIL, a] == group[TAIL, b]) & (group[TAIL, a] != NONE)
+                    same_head = (group[HEAD, a] == group[HEAD, b]) & (group[HEAD, a] != NONE)
+                    values[entry] = INF if same_tail | same_head else values[entry]
+                entry += ONE
