@@ -12,29 +12,36 @@ from ..errors import InvalidInputError
 
 PathLike = str | os.PathLike[str]
 
+MAX_TEXT_BYTES = 4 * 10**9  # about a hundred million links, parsed in memory
+MAX_ARRAY_BYTES = 32 * 10**9  # holds the largest Problem
+
+
+def check_destination(path: PathLike) -> None:
+    """Refuse a path at which no file can be written."""
+    path = Path(path)
+    if path.is_dir():
+        raise InvalidInputError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise InvalidInputError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InvalidInputError(f"cannot write {path}: permission denied")
+
 
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, with the same extension, that becomes `path` if all goes well."""
     given = Path(path)
-    if given.is_dir():
-        raise InvalidInputError(f"cannot write {given}: it is a folder")
+    check_destination(given)
     if given.exists() and not given.is_file():  # a pipe or a device must not be replaced
         yield given
         return
     target = given.resolve()
-    if not target.parent.is_dir():
-        raise InvalidInputError(f"cannot write {given}: there is no folder {given.parent}")
     temporary = target.with_name(f".{os.urandom(6).hex()}.partial{given.suffix}")
     try:
         yield temporary
         if target.exists():
             temporary.chmod(target.stat().st_mode)
         temporary.replace(target)
-    except PermissionError as error:
-        if error.filename == str(temporary):
-            error.filename = str(given)
-        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -60,6 +67,19 @@ def naming(path: PathLike) -> Iterator[None]:
 def open_text(path: PathLike) -> TextIO:
     """Open a text file, whatever its line endings, without its byte-order mark."""
     return open(path, encoding="utf-8-sig")
+
+
+def check_size(size: int, most: int) -> None:
+    """Refuse a file that is past a limit, before any of it is read."""
+    if size > most:
+        raise InvalidInputError(f"it holds {size:,} bytes, but the limit is {most:,}")
+
+
+def read_text(path: PathLike) -> str:
+    """The whole of a text file that is within the limit."""
+    check_size(os.path.getsize(path), MAX_TEXT_BYTES)
+    with open_text(path) as file:
+        return file.read()
 
 
 def quoted(text: object, most: int = 60) -> str:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..errors import InvalidInputError
 from .files import quoted
 from .layout import NUMERIC_COLUMNS, PADDING, Layout, is_row, split
+from .text import whole_if_possible
 
 _MISSING = ("", "na", "n/a", "#n/a", "null", "none")
 
@@ -37,12 +38,6 @@ def parse_chunks(lines: Iterator[str], layout: Layout, size: int) -> Iterator[pd
         yield _parse(list(compress(rows, kept)), numbers[:-1][np.array(kept, np.bool_)], layout)
         if last:
             return
-
-
-def whole_if_possible(values: NDArray[Any]) -> NDArray[Any]:
-    """Floats as integers, if that changes none."""
-    whole = (values == np.trunc(values)) & (abs(values) < 2.0**53)
-    return values.astype(np.int64) if whole.all() else values
 
 
 def _whole_rows(

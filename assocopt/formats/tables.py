@@ -16,7 +16,8 @@ import pandas as pd
 from ..errors import InvalidInputError, listed
 from .files import PathLike, naming, open_text, quoted, writing_text
 from .layout import MOT_COLUMNS, NUMERIC_COLUMNS, Layout, find_layout
-from .rows import parse_chunks, whole_if_possible
+from .rows import parse_chunks
+from .text import format_rows, whole_if_possible
 
 CHUNK_ROWS = 50_000  # a few megabytes, and enough to hide the cost of making a DataFrame
 _HEAD_LINES = 100  # the header must be among these
@@ -154,9 +155,7 @@ def _append_motchallenge(file: TextIO, result: pd.DataFrame) -> None:
         raise InvalidInputError(f"MOTChallenge text needs the columns {listed(missing)}")
     rows = result[result["track"] >= 0].sort_values(["frame", "track"])
     rows = rows.assign(id=rows["track"] + 1, score=rows.get("score", 1.0)).fillna({"score": -1})
-    for start in range(0, len(rows), CHUNK_ROWS):
-        columns = (rows[name].iloc[start : start + CHUNK_ROWS].tolist() for name in MOT_COLUMNS)
-        file.writelines(map(_MOT_ROW.__mod__, zip(*columns, strict=True)))
+    file.writelines(format_rows(_MOT_ROW, *(rows[name].to_numpy() for name in MOT_COLUMNS)))
 
 
 class _CsvWriter:

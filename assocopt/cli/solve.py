@@ -1,0 +1,123 @@
+"""`assocopt solve`. Its imports are kept light, because most of a small solve is start-up."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+
+import click
+
+from ..formats import NATIVE, extension_of, read, write_solution
+from ..formats.files import check_destination
+from ..problem import Problem
+from ..solution import Progress, Solution, Status, relative_gap
+from ..solve import solve as solve_problem
+
+_CLEAR_LINE = "\r\x1b[K"
+_INTERRUPTED = 130  # what shells expect after Ctrl-C
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--method", default="auto", show_default=True, help="Such as flow, bnb or milp.")
+@click.option("--backend", help="The outside solver that runs the method, such as highs.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Stop then, with the best tracks so far and a bound.",
+)
+@click.option(
+    "--gap",
+    type=click.FloatRange(min=0),
+    default=0.0,
+    metavar="FRACTION",
+    help="Stop once cost and bound are this close: 0.01 is 1%.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the solution as .json or .npz.",
+)
+def solve(
+    file: Path,
+    method: str,
+    backend: str | None,
+    time_limit: float | None,
+    gap: float,
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Solve the problem in FILE (.npz, .json, .dimacs, .mps or .lp)."""
+    if output is not None:  # a long solve must not end in a result that cannot be saved
+        extension_of(output, NATIVE)
+        check_destination(output)
+        if output.exists() and output.samefile(file):
+            raise click.UsageError(f"the solution would overwrite the problem in {file}")
+    problem = read(file)
+    began = perf_counter()
+    with _live_progress() as progress:
+        solution = solve_problem(problem, method, backend, time_limit, gap, progress=progress)
+    seconds = perf_counter() - began
+    if output is not None:
+        write_solution(solution, output)
+    click.echo((_as_json if as_json else _as_text)(problem, solution, seconds))
+    if solution.status is Status.INTERRUPTED:
+        sys.exit(_INTERRUPTED)
+
+
+@contextmanager
+def _live_progress() -> Iterator[Callable[[Progress], None] | None]:
+    """On a terminal, yield a callback that keeps one line up to date, and clear it afterwards."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+
+    def draw(progress: Progress) -> None:
+        seconds, cost, bound = progress
+        line = f"{seconds:.1f} s  cost {cost:.10g}  bound {bound:.10g}"
+        click.echo(f"{_CLEAR_LINE}{line}  gap {relative_gap(cost, bound):.2%}", err=True, nl=False)
+
+    try:
+        yield draw
+    finally:
+        click.echo(_CLEAR_LINE, err=True, nl=False)
+
+
+def _as_text(problem: Problem, solution: Solution, seconds: float) -> str:
+    pairs = f", {len(problem.pairs):,} pairs" if len(problem.pairs) else ""
+    lines = {
+        "problem": f"{problem.n_nodes:,} nodes, {problem.n_links:,} links{pairs}",
+        "status": solution.status,
+        "cost": f"{solution.cost:.13g}",
+        "bound": f"{solution.bound:.13g} (gap {solution.gap:.2%})",
+        "tracks": f"{solution.n_tracks:,}",
+        "unused": f"{problem.n_nodes - len(solution.path):,} of {problem.n_nodes:,} nodes",
+        "time": f"{seconds:.3f} s",
+    }
+    return "\n".join(f"{name:<9}{value}" for name, value in lines.items())
+
+
+def _as_json(problem: Problem, solution: Solution, seconds: float) -> str:
+    bounded = math.isfinite(solution.bound)  # JSON has no infinity
+    return json.dumps(
+        {
+            "status": solution.status,
+            "cost": solution.cost,
+            "bound": solution.bound if bounded else None,
+            "gap": solution.gap if bounded else None,
+            "n_tracks": solution.n_tracks,
+            "n_unused": problem.n_nodes - len(solution.path),
+            "n_nodes": problem.n_nodes,
+            "n_links": problem.n_links,
+            "n_pairs": len(problem.pairs),
+            "seconds": seconds,
+        }
+    )
