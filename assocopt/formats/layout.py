@@ -60,6 +60,7 @@ def find_layout(lines: Sequence[str], columns: Mapping[str, str]) -> Layout:
     """
     frame = _key(columns.get("frame", "frame"))
     widest: list[str] = []
+    widest_line = 0
     for place, line in enumerate(lines):
         splits = {mark: _trimmed(split(line, mark)) for mark in _SEPARATORS}
         for mark, fields in splits.items():
@@ -72,12 +73,14 @@ def find_layout(lines: Sequence[str], columns: Mapping[str, str]) -> Layout:
         mark = max(splits, key=lambda mark: _leading_numbers(splits[mark]))
         if _leading_numbers(splits[mark]) > 1 and len(widest) < len(splits[mark]):
             return _without_header(place, mark, len(splits[mark]))
-        widest = max(widest, *(splits[mark] for mark in _SEPARATORS[:-1]), key=len)
+        fields = max((splits[mark] for mark in _SEPARATORS[:-1]), key=len)
+        if len(fields) > len(widest):
+            widest, widest_line = fields, place + 1
     if not widest:
         return Layout(skipped=len(lines))
     raise InvalidInputError(
-        f"no column is called {frame!r}, and these are not MOTChallenge rows; "
-        f"found {listed(map(quoted, widest))}"
+        f"no column is called {frame!r}, and line {widest_line} is not a MOTChallenge row: "
+        f"it holds {listed(map(quoted, widest))}"
     )
 
 
