@@ -4,17 +4,36 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import assocopt as ao
 from assocopt.solvers.registry import SOLVERS, Feature
 
-from .oracle import optimum, slack
+from .oracle import feasible_solutions, optimum, slack
 from .strategies import layered, problems, wide_costs
 
 INF = math.inf
 pytestmark = pytest.mark.parametrize("solver", list(SOLVERS), ids=lambda solver: solver.name)
+
+
+def on_random_problems(test):
+    """Like `given(data=st.data())`, with fewer examples for solvers that are slow to call.
+
+    Backends share their drivers, and "rowmin" is the same search on each of them.
+    """
+
+    def for_one_solver(solver):
+        divisor = 1 if solver.backend is None else 8 if solver.method == "rowmin" else 2
+
+        @settings(max_examples=settings().max_examples // divisor)
+        @given(st.data())
+        def on_one_problem(data):
+            test(solver, data)
+
+        on_one_problem()
+
+    return for_one_solver
 
 
 def supported(solver, **options):
@@ -46,20 +65,20 @@ def check(solver, problem, best, proof=True, **options):
         assert solution.cost == pytest.approx(best, abs=slack(best), rel=0)
 
 
-@given(data=st.data())
+@on_random_problems
 def test_agrees_with_brute_force(solver, data):
     problem = data.draw(supported(solver))
     check(solver, problem, optimum(problem))
 
 
-@given(data=st.data())
+@on_random_problems
 def test_costs_from_1e_minus_9_to_1e12(solver, data):
     problem = data.draw(supported(solver, costs=wide_costs))
     # Outside solvers may lack the digits for a proof, but must never claim a false one.
     check(solver, problem, optimum(problem), proof=solver.backend is None)
 
 
-@given(data=st.data())
+@on_random_problems
 def test_reordering_and_rescaling_change_nothing(solver, data):
     problem = data.draw(supported(solver))
     n, m = problem.n_nodes, problem.n_links
@@ -77,16 +96,15 @@ def test_reordering_and_rescaling_change_nothing(solver, data):
     check(solver, changed, optimum(problem) * scale)
 
 
-@given(data=st.data())
+@on_random_problems
 def test_no_time_gives_a_valid_bound_and_no_worse_than_the_start(solver, data):
     problem = data.draw(supported(solver))
-    best = optimum(problem)
-    if best < INF:
-        worst = problem.replace(cost=np.where(problem.cost < INF, -problem.cost, INF))
-        start = ao.solve(worst)
+    solutions = feasible_solutions(problem)
+    if solutions:
+        best, worst = solutions[0].cost, np.isin(range(problem.n_variables), list(solutions[-1].on))
+        start = ao.Solution.from_variables(problem, worst)
         check(solver, problem, best, proof=False, time_limit=0, start=start)
-        cost_of_start = ao.Solution.from_links(problem, start.links, start.used).cost
-        assert run(solver, problem, time_limit=0, start=start).cost <= cost_of_start
+        assert run(solver, problem, time_limit=0, start=start).cost <= start.cost
 
 
 def test_a_mid_sized_problem_matches_the_certified_optimum(solver):

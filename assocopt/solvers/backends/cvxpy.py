@@ -1,0 +1,94 @@
+"""CVXPY, and through it any solver that it has installed: `backend="cvxpy:SCIP"`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from ...errors import InvalidInputError, import_extra
+from ...jit import INF
+from . import Answer, Backend, BackendError, Limits, Outcome, Program, outcome_of
+from .stopping import interruptible, killable
+
+cp = import_extra("cvxpy", "cvxpy")
+
+# CVXPY passes options through, so each solver has its own names for a time limit and a gap.
+_OPTIONS: dict[str, Callable[[float, float], dict[str, Any]]] = {
+    "HIGHS": lambda seconds, gap: {"time_limit": seconds, "mip_rel_gap": gap},
+    "SCIPY": lambda seconds, gap: {
+        "scipy_options": {"method": "highs", "time_limit": seconds, "mip_rel_gap": gap}
+    },
+    "SCIP": lambda seconds, gap: {"scip_params": {"limits/time": seconds, "limits/gap": gap}},
+    "GUROBI": lambda seconds, gap: {"TimeLimit": seconds, "MIPGap": gap},
+    "CLARABEL": lambda seconds, _: {"time_limit": seconds},
+    "OSQP": lambda seconds, _: {"time_limit": seconds},
+    "SCS": lambda seconds, _: {"time_limit_secs": seconds},
+    "GLOP": lambda seconds, _: {"time_limit_sec": seconds},
+    "PDLP": lambda seconds, _: {"time_limit_sec": seconds},
+}
+# Any other solver stops at its own default gap, which this is the largest usual value of.
+DEFAULT_GAP = 1e-4
+FOR_EVER = 1e8  # seconds; some solvers refuse inf
+
+_OUTCOMES = {
+    cp.OPTIMAL: Outcome.SOLVED,
+    cp.OPTIMAL_INACCURATE: Outcome.STOPPED,  # also how some solvers report a time limit
+    cp.USER_LIMIT: Outcome.STOPPED,
+    cp.INFEASIBLE: Outcome.INFEASIBLE,
+    cp.INFEASIBLE_INACCURATE: Outcome.INFEASIBLE,
+    cp.settings.INFEASIBLE_OR_UNBOUNDED: Outcome.INFEASIBLE,  # every variable is bounded
+}
+
+
+def lp(program: Program, limits: Limits, solver: str = "HIGHS") -> Answer:
+    return _solve(program, limits, solver, integer=False)
+
+
+def milp(program: Program, limits: Limits, solver: str = "HIGHS") -> Answer:
+    return _solve(program, limits, solver, integer=True)
+
+
+def functions(name: str) -> dict[str, Backend[Program]]:
+    """What one of CVXPY's solvers can do, by method."""
+    solver, installed = name.upper(), cp.installed_solvers()
+    if solver not in installed:
+        raise InvalidInputError(f"CVXPY has no solver {name!r}; it has {', '.join(installed)}")
+    found: dict[str, Backend[Program]] = {"lp": partial(lp, solver=solver)}
+    if solver in cp.reductions.solvers.defines.INSTALLED_MI_SOLVERS:
+        found["milp"] = partial(milp, solver=solver)
+    return found
+
+
+def _solve(program: Program, limits: Limits, solver: str, integer: bool) -> Answer:
+    if solver not in _OPTIONS and limits.time_limit < INF:
+        return killable(partial(_solve, program, Limits(), solver, integer), limits.time_limit)
+    cost, matrix, rhs, upper = program
+    # Interior-point and first-order solvers do best when costs are about as large as x.
+    unit = 1.0 if integer or solver in ("HIGHS", "SCIPY", "SCIP") else 2.0**18
+    x = cp.Variable(len(cost), integer=integer, bounds=[0 * upper, upper])
+    rows = matrix @ x == rhs
+    model = cp.Problem(cp.Minimize(cost / unit @ x), [rows])
+    options, gap = {}, DEFAULT_GAP
+    if solver in _OPTIONS:
+        options, gap = _OPTIONS[solver](min(limits.time_limit, FOR_EVER), limits.gap), limits.gap
+    x.value = limits.start
+    began = perf_counter()
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they only repeat the status
+            interruptible(partial(model.solve, solver=solver, warm_start=True, **options))
+    except cp.SolverError as error:
+        if perf_counter() - began >= limits.time_limit:
+            return Answer(Outcome.STOPPED)
+        raise BackendError(f"CVXPY's {solver} failed: {error}") from error
+    outcome = outcome_of(f"CVXPY's {solver}", model.status, _OUTCOMES)
+    if integer:
+        proven = model.value * (1 - gap) if outcome is Outcome.SOLVED else None
+        bound = getattr(model.solver_stats.extra_stats, "mip_dual_bound", proven)
+        return Answer(outcome, x.value, bound=bound)
+    if outcome is Outcome.STOPPED and perf_counter() - began < limits.time_limit:
+        outcome = Outcome.SOLVED  # only inaccurately, which weakens the duals' bound and no more
+    duals = None if rows.dual_value is None else -unit * rows.dual_value
+    return Answer(outcome, x.value, duals, bound=None if model.status == cp.OPTIMAL else -INF)
