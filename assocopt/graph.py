@@ -11,21 +11,27 @@ MAX_COST = 1e100
 
 
 @kernel
-def copy_and_inspect(
-    given: Ints, ends: Ints, cost: Floats, n_nodes: int
-) -> tuple[bool, bool, bool, bool]:
-    """Copy flattened links into the two rows of `ends`, in loops that the compiler vectorises.
+def narrow(given: Ints, ends: Ints) -> None:
+    """Copy flattened 64-bit links into the two rows of `ends`. A node too far out becomes -1."""
+    sources, targets = ends[0], ends[1]
+    for link in range(len(sources)):
+        source, target = given[2 * link], given[2 * link + 1]
+        sources[link] = -1 if source >> 31 else source
+        targets[link] = -1 if target >> 31 else target
+
+
+@kernel
+def inspect(ends: Ints, cost: Floats, n_nodes: int) -> tuple[bool, bool, bool, bool]:
+    """Look over a problem's arrays, in branch-free loops that the compiler vectorises.
 
     Returns whether all ends and costs are valid, whether every link leads to a higher node,
     whether the links are sorted by source, and whether a node is forbidden.
     """
     invalid = backward = unsorted = forbidden = False
-    sources, targets, limit = ends[0], ends[1], np.uint64(n_nodes)
+    sources, targets, limit = ends[0], ends[1], unsigned(n_nodes)
     for link in range(len(sources)):
-        source, target = given[2 * link], given[2 * link + 1]
-        invalid |= (np.uint64(source) >= limit) | (np.uint64(target) >= limit)
-        backward |= source >= target
-        sources[link], targets[link] = source, target
+        invalid |= (unsigned(sources[link]) >= limit) | (unsigned(targets[link]) >= limit)
+        backward |= sources[link] >= targets[link]
     for link in range(len(sources) - 1):
         unsorted |= sources[link] > sources[link + 1]
     for variable in range(len(cost)):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import validate
 from .errors import InvalidInputError
-from .graph import copy_and_inspect
+from .graph import inspect, narrow
 from .jit import INF, Bools, Floats, Ints, frozen
 
 _NO_PAIRS, _NO_PAIR_COST = frozen(np.empty((0, 2), np.int64)), frozen(np.empty(0))
@@ -83,14 +83,14 @@ class Problem:
         node_names: ArrayLike | None = None,
     ) -> None:
         n = validate.whole_number("n_nodes", n_nodes, most=validate.MAX_NODES)
-        given = validate.index_pairs("links", links)
-        m = len(given)
-        cost, ends = np.empty(m + 3 * n), np.empty((2, m), np.int32)
+        ends = _own_ends(links)
+        m = ends.shape[1]
+        cost = np.empty(m + 3 * n)
         cost[:m] = validate.one_or_each("link_cost", link_cost, m, "link")
         cost[m : m + n] = validate.one_or_each("entry_cost", entry_cost, n, "node")
         cost[m + n : m + 2 * n] = validate.one_or_each("exit_cost", exit_cost, n, "node")
         cost[m + 2 * n :] = validate.one_or_each("node_cost", node_cost, n, "node")
-        valid, forward, by_source, forbidden = copy_and_inspect(given.ravel(), ends, cost, n)
+        valid, forward, by_source, forbidden = inspect(ends, cost, n)
         own_pairs, own_pair_cost = _own_pairs(pairs, pair_cost, len(cost))
         self.__dict__.update(
             n_nodes=n,
@@ -105,7 +105,7 @@ class Problem:
             has_forbidden_nodes=forbidden,
         )
         if not valid:
-            validate.check_range("links", given, n, "node")
+            validate.check_range("links", validate.index_pairs("links", links), n, "node")
             for name in _COSTS:
                 validate.check_costs(name, getattr(self, name))
         if not forward:
@@ -267,6 +267,16 @@ class Problem:
         if self.n_tracks is not None:
             parts.append(f"n_tracks={self.n_tracks}")
         return f"Problem({', '.join(parts)})"
+
+
+def _own_ends(links: ArrayLike) -> Ints:
+    if type(links) is np.ndarray and links.dtype == np.int32 and links.shape[1:] == (2,):
+        validate.whole_number("the number of links", len(links), most=validate.MAX_LINKS)
+        return np.array(links.T, order="C")
+    given = validate.index_pairs("links", links)
+    ends = np.empty((2, len(given)), np.int32)
+    narrow(given.ravel(), ends)
+    return ends
 
 
 def _own_pairs(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InvalidInputError
+from .errors import InvalidInputError, listed
 from .graph import trace_tracks
 from .jit import INF, Bools, Floats, Ints
 from .problem import Problem
@@ -51,7 +51,22 @@ class Certificate(NamedTuple):
     track_price: tuple[float, ...]
 
 
-def tolerance(cost: float) -> float:
+class Changes(NamedTuple):
+    """How a solution differs from another."""
+
+    extra_cost: float
+    links_added: list[int]
+    links_removed: list[int]
+    nodes_added: list[int]
+    nodes_removed: list[int]
+
+    def __str__(self) -> str:
+        named = zip(self._fields[1:], self[1:], strict=True)
+        parts = [f"{name.replace('_', ' ')}: {listed(items)}" for name, items in named if items]
+        return "; ".join([f"cost {self.extra_cost:+.6g}", *parts])
+
+
+def tolerance(cost: Any) -> Any:
     """How far a bound may lie below a cost that is called optimal."""
     return 1e-6 + 1e-9 * abs(cost)
 
@@ -152,6 +167,12 @@ class Solution:
         """The tracks in terms of the problem's `node_names`, if it has any."""
         names = self.node_names
         return self.tracks if names is None else [names[track] for track in self.tracks]
+
+    def changes_from(self, other: Solution) -> Changes:
+        """What this solution has that `other` lacks, and the reverse."""
+        links, nodes = (self.links, other.links), (self.path, other.path)
+        sides = links, links[::-1], nodes, nodes[::-1]
+        return Changes(self.cost - other.cost, *(np.setdiff1d(*side).tolist() for side in sides))
 
     def __repr__(self) -> str:
         proof = "" if self.status == "optimal" else f", bound {self.bound:.12g}, gap {self.gap:.2%}"

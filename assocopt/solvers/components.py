@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
@@ -14,21 +14,8 @@ from ..jit import INF, Bools, Floats, Indices, Ints, inline, kernel, unsigned
 from ..problem import Problem
 from ..solution import Solution, Status
 from .flow.method import solve_flow
+from .parts import Part
 from .run import Run
-
-
-class Part(NamedTuple):
-    """Some components of a problem, as a problem of their own."""
-
-    problem: Problem
-    links: Ints
-    nodes: Ints
-    """The whole problem's index of each link and node."""
-
-    def restrict(self, solution: Solution) -> Solution:
-        """The share of a solution of the whole problem that falls in this part."""
-        own = np.flatnonzero(np.isin(self.links, solution.links))
-        return Solution.from_links(self.problem, own, solution.labels[self.nodes] >= 0)
 
 
 @inline
@@ -64,10 +51,9 @@ def split(problem: Problem, least_size: int = 0) -> list[Part]:
     other end for free. Components are batched until a part has about `least_size` variables and
     pairs. A track count ties everything into one part.
     """
-    n, m = problem.n_nodes, problem.n_links
-    whole = [Part(problem, np.arange(m), np.arange(n))]
+    n = problem.n_nodes
     if problem.n_tracks is not None or problem.n_variables + len(problem.pairs) <= least_size:
-        return whole
+        return [Part.whole(problem)]
     root = np.arange(2 * n, dtype=np.uint32)
     _connect(problem.ends, problem.cost, problem.required, problem.pairs, root)
     owner = np.r_[root[problem.ends[0]], root[n:], root[:n], root[:n]]
@@ -83,39 +69,12 @@ def split(problem: Problem, least_size: int = 0) -> list[Part]:
             group_by(key, n_batches) for key in (owner, owner[problem.pairs[:, 0]])
         )
     )
-    number = np.empty(problem.n_variables, np.int64)
-    parts = [_part(problem, v, p, number) for v, p in zip(variables, pairs, strict=True) if len(v)]
-    return parts if len(parts) > 1 else whole
-
-
-def _part(problem: Problem, variables: Indices, pairs: Indices, number: Ints) -> Part:
-    """The part with these variables and pairs. `number` is scratch space."""
-    n, m = problem.n_nodes, problem.n_links
-    links = variables[variables < m].astype(np.int64)
-    kind, node = np.divmod(variables[len(links) :].astype(np.int64) - m, n)
-    # A forbidden link ties nothing together, so its target may belong to another part.
-    nodes = np.unique(np.r_[node, problem.ends[1, links]])
-    place = np.searchsorted(nodes, node)
-    number[links] = np.arange(len(links))
-    number[variables[len(links) :]] = len(links) + kind * len(nodes) + place
-    cost = np.zeros(len(links) + 3 * len(nodes))
-    cost[number[variables]] = problem.cost[variables]
-    entry_cost, exit_cost, node_cost = cost[len(links) :].reshape(3, -1)
-    foreign = np.ones(len(nodes), np.bool_)
-    foreign[place] = False
-    node_cost[foreign] = INF
-    part = Problem(
-        len(nodes),
-        np.searchsorted(nodes, problem.links[links]),
-        cost[: len(links)],
-        node_cost=node_cost,
-        entry_cost=entry_cost,
-        exit_cost=exit_cost,
-        required=problem.required[nodes] & ~foreign,
-        pairs=number[problem.pairs[pairs]],
-        pair_cost=problem.pair_cost[pairs],
-    )
-    return Part(part, links, nodes)
+    parts = [
+        Part.cut(problem, own, own_pairs, problem.cost, problem.required)
+        for own, own_pairs in zip(variables, pairs, strict=True)
+        if len(own)
+    ]
+    return parts if len(parts) > 1 else [Part.whole(problem)]
 
 
 def solve_by_parts(

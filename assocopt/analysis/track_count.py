@@ -1,0 +1,47 @@
+"""The optimum for every number of tracks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..certificate import usable_cost
+from ..errors import InfeasibleError
+from ..jit import INF, Floats
+from ..problem import Problem
+from ..solution import tolerance
+from ..solvers.flow.network import Network
+from ..solvers.run import Run
+from .exact import optimum_or_none
+
+
+def cost_by_track_count(problem: Problem) -> Floats:
+    """The optimum with exactly 0, 1, ..., n_nodes tracks, and inf where that is impossible.
+
+    Each count takes the place of the problem's own `n_tracks`. A linear problem takes one run,
+    which adds and removes tracks one at a time. With pair costs, each count is a solve.
+    """
+    cost, error = _linear_curve(problem)
+    unsure = (cost < INF) & ((error > tolerance(cost)) | (len(problem.pairs) > 0))
+    for count in np.flatnonzero(unsure).tolist():
+        solution = optimum_or_none(problem.replace(n_tracks=count))
+        cost[count] = INF if solution is None else solution.cost
+    return cost
+
+
+def _linear_curve(problem: Problem) -> tuple[Floats, Floats]:
+    """The optima without pair costs, and how far rounding may have moved each."""
+    n = problem.n_nodes
+    cost, error = np.full(n + 1, INF), np.zeros(n + 1)
+    for direction in (1, -1):
+        network = Network(problem, usable_cost(problem), Run())
+        try:
+            network.optimise()
+        except InfeasibleError:
+            break
+        free, count = network.read(), network.n_tracks
+        steps = np.r_[free.cost, network.change_count(direction * n)]
+        counts = count + direction * np.arange(len(steps))
+        cost[counts] = np.cumsum(steps)
+        largest_dual = max(abs(side.dual).max(initial=0.0) for side in network.parts()[:2])
+        error[counts] = free.doubt + 1e-15 * np.cumsum(abs(steps) + 4 * largest_dual)
+    return cost, error

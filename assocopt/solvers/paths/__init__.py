@@ -1,0 +1,163 @@
+"""Yen's K shortest loopless paths."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import validate
+from ...errors import InvalidInputError
+from ...jit import Floats, Ints
+from . import deviations
+
+# Past this many links in all paths together, a request is refused rather than left to fill memory.
+MAX_OUTPUT = 2**27
+
+
+class Path(NamedTuple):
+    """A path's nodes from source to target, the indices of its links, and their total cost."""
+
+    nodes: Ints
+    links: Ints
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class PathBatch:
+    """The paths of many queries. `batch[q]` lists those of query q; the arrays hold them all."""
+
+    first_path: Ints
+    """Query q has paths first_path[q] to first_path[q + 1] - 1, cheapest first."""
+    cost: Floats
+    first_link: Ints
+    """Path p has links[first_link[p]:first_link[p + 1]]."""
+    links: Ints
+    nodes: Ints
+    """Each path has one node more than links, so those of path p start at first_link[p] + p."""
+
+    def __len__(self) -> int:
+        return len(self.first_path) - 1
+
+    def __getitem__(self, query: int) -> list[Path]:
+        query = range(len(self))[query]
+        first, stop = self.first_path[query : query + 2].tolist()
+        return _listed(first, stop, self.cost, self.first_link, self.links, self.nodes)
+
+    def __iter__(self) -> Iterator[list[Path]]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def k_shortest_paths(
+    links: ArrayLike, cost: ArrayLike, source: int, target: int, k: int
+) -> list[Path]:
+    """Find up to k loopless paths from `source` to `target`, cheapest first.
+
+    Paths may overlap, and parallel links make distinct paths. A cost of +inf forbids a link.
+    Costs may be negative, as long as no cycle on the way is.
+
+    Examples
+    --------
+    >>> paths = k_shortest_paths([(0, 1), (1, 2), (0, 2)], [1, 1, 5], 0, 2, k=3)
+    >>> [(path.nodes.tolist(), path.cost) for path in paths]
+    [([0, 1, 2], 2.0), ([0, 2], 5.0)]
+    """
+    query = [
+        validate.whole_number("source", source, most=validate.MAX_NODES),
+        validate.whole_number("target", target, most=validate.MAX_NODES),
+    ]
+    first_path, *found = _search(links, cost, np.array(query, np.int64), k)
+    return _listed(0, first_path[1], *found)
+
+
+def k_shortest_paths_batch(
+    links: ArrayLike, cost: ArrayLike, sources: ArrayLike, targets: ArrayLike, k: int
+) -> PathBatch:
+    """Run `k_shortest_paths` for each source and target, in one graph.
+
+    A query visits only what its source can reach, so thousands of small graphs can be laid side
+    by side, with their nodes numbered apart, and searched in one call.
+    """
+    ends = [
+        validate.indices(name, nodes, validate.MAX_NODES, "node")
+        for name, nodes in (("sources", sources), ("targets", targets))
+    ]
+    if ends[0].ndim != 1 or ends[0].shape != ends[1].shape:
+        raise InvalidInputError("sources and targets must be lists of the same length")
+    first_path, path_cost, first_link, path_links, nodes = _search(
+        links, cost, np.column_stack(ends).ravel(), k
+    )
+    count = first_path[-1]
+    size = first_link[count]
+    return PathBatch(
+        first_path,
+        path_cost[:count],
+        first_link[: count + 1],
+        path_links[:size],
+        nodes[: size + count],
+    )
+
+
+def _listed(
+    first: int, stop: int, cost: Floats, first_link: Ints, links: Ints, nodes: Ints
+) -> list[Path]:
+    at = first_link[first : stop + 1].tolist()
+    return [
+        Path(nodes[begin + path : end + path + 1], links[begin:end], total)
+        for path, begin, end, total in zip(
+            range(first, stop), at, at[1:], cost[first:stop].tolist(), strict=False
+        )
+    ]
+
+
+def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[Ints, ...]:
+    """Answer flattened (source, target) queries, with the arrays of a `PathBatch`, padded."""
+    k = min(validate.whole_number("k", k), MAX_OUTPUT)
+    flat = validate.index_pairs("links", links).ravel()
+    link_cost = np.empty(len(flat) // 2)
+    link_cost[:] = validate.one_or_each("cost", cost, len(link_cost), "link")
+    n = deviations.count_nodes(flat, link_cost, queries, validate.MAX_NODES)
+    if n < 0:
+        validate.check_range("links", flat.reshape(-1, 2), validate.MAX_NODES, "node")
+        validate.check_costs("cost", link_cost)
+
+    n_queries = len(queries) // 2
+    first_path, done = np.zeros(n_queries + 1, np.int64), 0
+    most_paths = min(k, 32) * n_queries + 1
+    path_cost, first_link = np.empty(most_paths), np.zeros(most_paths + 1, np.int64)
+    path_links, nodes = np.empty((2, most_paths * min(n, 64 if n_queries == 1 else 12)), np.int64)
+    while True:
+        found = first_path, path_cost, first_link, path_links, nodes
+        room = min(k, len(path_cost))
+        floats = np.empty(n + 2 * room)
+        indices = np.empty(5 * n + 2 + len(link_cost) + 4 * room, np.uint32)
+        done, cyclic = deviations.search(
+            flat, link_cost, n, queries, k, done, floats, indices, *found
+        )
+        if done == n_queries:
+            return found
+        if cyclic:
+            return _search_with_cycles(flat.reshape(-1, 2), link_cost, queries.reshape(-1, 2), k)
+        if len(nodes) > MAX_OUTPUT:
+            raise InvalidInputError(f"the paths have over {MAX_OUTPUT:,} links in all: lower k")
+        path_cost, first_link, path_links, nodes = (np.resize(a, 4 * len(a)) for a in found[1:])
+
+
+def _search_with_cycles(links: Ints, cost: Floats, queries: Ints, k: int) -> tuple[Ints, ...]:
+    from .cyclic import yen  # SciPy takes a while to import
+
+    answers = [yen(links, cost, source, target, k) for source, target in queries.tolist()]
+    paths = [path for answer in answers for path in answer]
+    sources = np.repeat(queries[:, 0], list(map(len, answers)))
+    nodes = [np.r_[source, links[path, 1]] for source, path in zip(sources, paths, strict=True)]
+    none = np.empty(0, np.int64)
+    return (
+        np.cumsum([0, *map(len, answers)]),
+        np.array([cost[path].sum() for path in paths]),
+        np.cumsum([0, *map(len, paths)]),
+        np.concatenate([none, *paths]),
+        np.concatenate([none, *nodes]),
+    )

@@ -1,0 +1,85 @@
+import math
+from importlib import import_module
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import assocopt as ao
+
+from .oracle import feasible_solutions
+from .strategies import layered, ordinary_costs, problems, wide_costs
+
+kinds = pytest.mark.parametrize(
+    "kind",
+    [problems(), problems(costs=wide_costs), problems(pairs=True, counts=False)],
+    ids=["linear", "wide", "pairs"],
+)
+
+
+def close(values, scale=0.0):
+    return pytest.approx(values, rel=1e-9, abs=2e-6 + 2e-9 * abs(scale))
+
+
+@kinds
+@given(data=st.data())
+def test_cost_by_track_count(kind, data):
+    problem = data.draw(kind)
+    truth = np.full(problem.n_nodes + 1, math.inf)
+    for solution in feasible_solutions(problem.replace(n_tracks=None)):
+        truth[solution.n_tracks] = min(truth[solution.n_tracks], solution.cost)
+    assert ao.cost_by_track_count(problem) == close(truth)
+
+
+@kinds
+@given(data=st.data())
+def test_margins_of_any_feasible_solution(kind, data):
+    problem = data.draw(kind)
+    feasible = feasible_solutions(problem)
+    assume(feasible)
+    on = data.draw(st.just(feasible[0]) | st.sampled_from(feasible)).on
+    solution = ao.Solution.from_variables(problem, np.isin(range(problem.n_variables), list(on)))
+    without = [next((s.cost for s in feasible if k not in s.on), math.inf) for k in solution.links]
+    best = feasible[0].cost
+    assert ao.margins(problem, solution) == close(np.subtract(without, best), best)
+
+
+@kinds
+@given(data=st.data(), k=st.integers(0, 12), first_limit=st.sampled_from([0.01, math.inf]))
+def test_k_best(kind, data, k, first_limit):
+    problem = data.draw(kind)
+    feasible = feasible_solutions(problem)
+    assume(feasible)
+    with pytest.MonkeyPatch.context() as patch:
+        # Tiny problems skip the growing limit by default.
+        module = import_module("assocopt.analysis.k_best")
+        patch.setattr(module, "_first_limit", lambda _: first_limit)
+        found = ao.k_best(problem, k)
+    assert [s.cost for s in found] == close([s.cost for s in feasible[:k]], feasible[0].cost)
+    assert len({(tuple(s.links), tuple(s.used)) for s in found}) == len(found)
+    for solution in found:
+        ao.verify(problem, solution)
+
+
+@given(problems(pairs=True, costs=ordinary_costs, max_nodes=4).filter(lambda p: p.n_tracks))
+def test_k_best_with_pairs_and_a_track_count(problem):
+    truth = [s.cost for s in feasible_solutions(problem)[:3]]
+    if truth:
+        assert [s.cost for s in ao.k_best(problem, 3)] == close(truth)
+
+
+@pytest.mark.parametrize("n_tracks", [None, 5])
+def test_margins_equal_solving_again(n_tracks):
+    problem = layered(15, 12, n_tracks=n_tracks)
+    best = ao.solve(problem)
+    again = [ao.solve(problem.fix(off=[link])).cost - best.cost for link in best.links]
+    assert ao.margins(problem, best) == close(again)
+
+
+def test_the_second_best_shows_its_changes():
+    problem = ao.Problem(3, [(0, 1), (0, 2)], [1, 1.5], node_cost=-3, entry_cost=4)
+    best, second = ao.k_best(problem, 2)
+    assert str(second.changes_from(best)) == (
+        "cost +0.5; links added: 1; links removed: 0; nodes added: 2; nodes removed: 1"
+    )
