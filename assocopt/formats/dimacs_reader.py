@@ -16,7 +16,7 @@ from ..errors import InvalidInputError
 from ..graph import MAX_COST
 from ..jit import INF, Ints
 from ..problem import Problem
-from .dimacs_writer import CINDA_SCALE, checked_scale
+from .dimacs_writer import CINDA_SCALE, END, checked_scale
 from .files import MAX_TEXT_BYTES, check_size, open_text, quoted
 from .network import Arcs, to_problem
 from .schema import decode_names
@@ -24,6 +24,7 @@ from .text import parse_notes, parse_rows
 
 _BLOCK_BYTES = 1 << 22
 _MAX_VERTICES = 2 * validate.MAX_NODES + 2
+_MAX_IDLE_VERTICES = 10**6  # so that one wrong digit cannot ask for gigabytes
 _FORMS = {4: "a FROM TO COST", 6: "a FROM TO LOW CAPACITY COST"}
 
 
@@ -90,7 +91,7 @@ def read_dimacs(path: Path, scale: float | None = None) -> Problem:
         return Problem(0, [], [])
     n_vertices, n_arcs = lines.size
     notes, arcs = parse_notes(lines.comments), _checked_arcs(lines, n_vertices, n_arcs)
-    if notes and not lines.last.endswith("\n"):
+    if notes and END not in lines.comments and not lines.last.endswith("\n"):
         raise InvalidInputError(f"line {lines.count} has no line end: the file may be cut short")
     if n_vertices < 2 and not n_arcs:
         return Problem(0, [], [])
@@ -119,6 +120,11 @@ def _checked_arcs(lines: _Lines, n_vertices: int, n_arcs: int) -> Arcs:
         raise InvalidInputError(
             f"the p line promises {n_arcs:,} arcs, but there are {found:,}{why}"
         )
+    if n_vertices > 2 * n_arcs + _MAX_IDLE_VERTICES:
+        raise InvalidInputError(
+            f"the p line has {n_vertices:,} vertices for only {n_arcs:,} arcs, "
+            f"but the limit is {_MAX_IDLE_VERTICES:,} vertices without an arc"
+        )
     if not found:
         none = np.empty(0, np.int64)
         return Arcs(none, none, none, none, np.empty(0), none)
@@ -143,10 +149,10 @@ def _terminals(lines: _Lines, arcs: Arcs, n_vertices: int) -> tuple[int, int, in
     given = sorted((supply, vertex) for _, vertex, supply in rows if supply)
     if not given:
         # Either one arc leads from the sink back to vertex 1, or every exit does.
-        returns = arcs.end == 1
-        if n_vertices % 2 == 0 or arcs.capacity[returns].max(initial=0) > 1:
-            return 1, int(arcs.start[returns][0]) if returns.sum() == 1 else n_vertices, 0
-        return 1, 1, 0
+        returns, even = np.flatnonzero(arcs.end == 1), n_vertices % 2 == 0
+        if len(returns) == 1 and (even or arcs.capacity[returns[0]] > 1):
+            return 1, int(arcs.start[returns[0]]), 0
+        return 1, n_vertices if even and not len(returns) else 1, 0
     (demand, sink), (supply, source) = given[0], given[-1]
     inside = source != sink and 1 <= min(source, sink) <= max(source, sink) <= n_vertices
     if len(given) != 2 or supply != -demand or not inside:

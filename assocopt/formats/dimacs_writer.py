@@ -17,6 +17,7 @@ from .text import format_notes, format_rows, whole_if_possible
 
 DIALECTS = ("exact", "standard", "mussp", "cinda")
 CINDA_SCALE = 1e7
+END = "c end"  # shows that the last cost is whole
 
 
 def checked_scale(scale: Any) -> float:
@@ -70,6 +71,7 @@ def write_dimacs(
         file.writelines(format_notes(notes, "c"))
         file.writelines(lines)
         file.writelines(format_rows("a" + " %d" * (len(columns) - 1) + " %r\n", *columns))
+        file.write(f"{END}\n")
 
 
 def _scaled(cost: Floats, scale: float, down: bool) -> Floats:

@@ -72,7 +72,7 @@ def find_layout(lines: Sequence[str], columns: Mapping[str, str]) -> Layout:
             continue
         mark = max(splits, key=lambda mark: _leading_numbers(splits[mark]))
         if _leading_numbers(splits[mark]) > 1 and len(widest) < len(splits[mark]):
-            return _without_header(place, mark, len(splits[mark]))
+            return _without_header(lines, place, mark, len(splits[mark]))
         fields = max((splits[mark] for mark in _SEPARATORS[:-1]), key=len)
         if len(fields) > len(widest):
             widest, widest_line = fields, place + 1
@@ -104,14 +104,14 @@ def _numbers_follow(lines: Sequence[str], width: int) -> bool:
     return len(fields) == width and any(map(_NUMBER.fullmatch, fields))
 
 
-def _without_header(place: int, separator: str, width: int) -> Layout:
+def _without_header(lines: Sequence[str], place: int, separator: str, width: int) -> Layout:
     if width not in _MOT_WIDTHS:
         raise InvalidInputError(
             f"line {place + 1} has {width} values, but MOTChallenge rows have 6 to 10, starting "
             f"with {','.join(MOT_COLUMNS)}; any other table needs a header"
         )
     names = (*MOT_COLUMNS, "column 8", "column 9", "column 10")[:width]
-    return Layout(names, None, separator, skipped=place)
+    return Layout(names, None, separator, _decimal(lines[place:], separator, names), place)
 
 
 def _with_header(
@@ -126,11 +126,18 @@ def _with_header(
     ours |= {_key(theirs): name for name, theirs in columns.items()}
     names: list[str] = []
     for spelling, key in zip(header, keys, strict=True):
-        name = ours.get(key, spelling)
+        name = ours.get(key, spelling.strip())
         if key in ours and name in names:
             raise InvalidInputError(f"line {place + 1} has two columns for {name!r}")
         while name in names or (key not in ours and name in columns):
             name += "_"
         names.append(name)
-    commas = separator == ";" and any(re.search(r"\d,\d", line) for line in lines[place + 1 :])
-    return Layout(tuple(names), tuple(header), separator, "," if commas else ".", place + 1)
+    decimal = _decimal(lines[place + 1 :], separator, names)
+    return Layout(tuple(names), tuple(header), separator, decimal, place + 1)
+
+
+def _decimal(rows: Sequence[str], separator: str, names: Sequence[str]) -> str:
+    if separator != ";":
+        return "."
+    cells = (cell for row in rows for cell in zip(names, split(row, separator), strict=False))
+    return "," if any(name in NUMERIC_COLUMNS and "," in text for name, text in cells) else "."

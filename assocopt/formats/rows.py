@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import compress, islice
@@ -18,6 +19,7 @@ from .layout import NUMERIC_COLUMNS, PADDING, Layout, is_row, split
 from .text import whole_if_possible
 
 _MISSING = ("", "na", "n/a", "#n/a", "null", "none")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
 def parse_chunks(lines: Iterator[str], layout: Layout, size: int) -> Iterator[pd.DataFrame]:
@@ -100,6 +102,11 @@ def _parse_row(row: str, line: int, layout: Layout, numeric: list[bool]) -> tupl
     values: list[Any] = list(fields)
     for place in compress(range(width), numeric):
         text = fields[place].strip()
+        if layout.decimal == "," and _GROUPED.fullmatch(text):
+            raise InvalidInputError(
+                f"line {line}: {layout.names[place]} is {quoted(text)}, which is ambiguous among "
+                "decimal commas; save the numbers without thousands separators"
+            )
         try:
             values[place] = float(text.replace(",", ".") if layout.separator == ";" else text)
         except ValueError:

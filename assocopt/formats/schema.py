@@ -54,8 +54,15 @@ def _without_repeats(items: list[tuple[str, Any]]) -> Document:
     return document
 
 
+def _whole(value: Any) -> Any:
+    """Many programs write the integer 2 as 2.0."""
+    if isinstance(value, list):
+        return [item if isinstance(item, list) else _whole(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def check_version(document: Document) -> None:
-    version = validate.whole_number("version", document.get("version"), least=1)
+    version = validate.whole_number("version", _whole(document.get("version")), least=1)
     if version > VERSION:
         raise InvalidInputError(
             f"this file has version {version}, but this assocopt reads up to version {VERSION}: "
@@ -76,6 +83,9 @@ def _fields(document: Document, kind: str) -> Document:
     needed, optional = _FIELDS[kind]
     if unknown := document.keys() - {"format", "version", *needed, *optional}:
         raise InvalidInputError(f"a {kind} has no field {listed(map(quoted, sorted(unknown)))}")
+    for key in document.keys() & _COSTS:
+        if document[key] is None:  # which is how JavaScript writes infinity
+            raise InvalidInputError(f'{key} is null: give a number, or "inf" to forbid')
     fields = {key: document[key] for key in (*needed, *optional) if document.get(key) is not None}
     if missing := [key for key in needed if key not in fields]:
         raise InvalidInputError(f"the {kind} lacks {listed(missing)}")
@@ -105,7 +115,9 @@ def to_problem(document: Document) -> Problem:
         links = np.stack(tuple(links.T), axis=1, dtype=np.int64)  # numpy is slow row by row
     for name in fields.keys() & {"required", "n_tracks"}:
         validate.numbers(name, fields[name])
-    return Problem(**fields | {"links": links})
+    fields |= {name: _whole(fields[name]) for name in fields.keys() & {"n_nodes", "n_tracks"}}
+    fields["links"] = links
+    return Problem(**fields)
 
 
 def from_solution(solution: Solution) -> Document:
@@ -118,8 +130,9 @@ def from_solution(solution: Solution) -> Document:
 
 def to_solution(document: Document) -> Solution:
     fields = _fields(document, "solution")
-    if str(fields["status"]) not in list(Status):
-        raise InvalidInputError(f"status must be one of {listed(Status)}")
+    status = str(fields["status"]).strip().lower()
+    if status not in list(Status):
+        raise InvalidInputError(f"status is {quoted(status)}, not one of {listed(Status)}")
     cost, bound = (float(_shaped(name, fields[name], ())) for name in ("cost", "bound"))
     labels, links, path = (_indices(name, fields[name]) for name in ("labels", "links", "path"))
     n = len(labels)
@@ -138,8 +151,7 @@ def to_solution(document: Document) -> Solution:
     if names is not None and names.shape[:1] != (n,):
         raise InvalidInputError(f"node_names must have one name per node ({n})")
     progress = tuple(map(Progress._make, history.tolist()))
-    status = Status(str(fields["status"]))
-    return Solution(cost, bound, status, labels, links, path, progress, certificate, names)
+    return Solution(cost, bound, Status(status), labels, links, path, progress, certificate, names)
 
 
 def floats(name: str, value: Any) -> Floats:
@@ -193,7 +205,7 @@ def encode_names(names: NDArray[Any]) -> Document:
     return {"dtype": names.dtype.str, "shape": list(names.shape), "values": values}
 
 
-def _plain_name(name: object) -> object:
+def _plain_name(name: object) -> Any:
     if isinstance(name, np.generic) and name.dtype.kind in "biufU":
         name = name.item()
     if isinstance(name, tuple):

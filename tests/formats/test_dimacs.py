@@ -79,6 +79,7 @@ def test_an_empty_file_is_an_empty_problem(read):
         ([*MUSSP[:-1], "a 2 6 1"], "line 14: the arc 2 -> 6 does not fit"),
         ([*MUSSP[:-1], "a 1 2 1"], "line 4: the arc 1 -> 2 is given again"),
         ([*MUSSP[:-1], "a 5 2 1"], "cycle"),
+        (["p min 99999999 0"], "vertices without an arc"),
         (["p max 2 0"], "'min'"),
         (["p min 99999999999 0"], "the limit is"),
         (standard(), "nothing can flow"),
@@ -117,10 +118,15 @@ def test_networkx_solves_our_standard_file(tmp_path):
     assert abs(ao.read(path).cost - problem.cost).max() <= 0.0005
 
 
+def test_our_own_file_needs_no_last_line_end(read, tmp_path):
+    ao.write(LINEAR, path := tmp_path / "ours.dimacs")
+    assert read(path.read_text().splitlines()) == LINEAR
+
+
 def test_mussp_gets_its_order(tmp_path):
     ao.write(PLAIN, path := tmp_path / "p.dimacs", dialect="muSSP")
     lines = path.read_text().splitlines()
-    assert [lines[0], *lines[-5:]] == [
+    assert [lines[0], *lines[-6:-1]] == [
         *("p min 8 11", "a 1 6 4", "a 6 7 -3", "a 7 8 0", "a 3 4 1", "a 3 6 4")
     ]
     assert ao.read(path) == PLAIN

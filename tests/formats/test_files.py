@@ -113,7 +113,7 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
 @every_format
 def test_every_truncation_is_noticed(tmp_path, extension):
     path = tmp_path / f"p{extension}"
-    whole = (STORED / f"problem{extension}").read_bytes().rstrip(b"\n")
+    whole = (STORED / f"problem{extension}").read_bytes().removesuffix(b"c end\n").rstrip(b"\n")
     for size in range(len(whole) - 1, 0, -(1 + len(whole) // 400)):
         path.write_bytes(whole[:size])
         with pytest.raises(ao.InvalidInputError, match=path.name):
@@ -195,6 +195,7 @@ def test_npz_refuses_pickles_and_false_sizes(tmp_path):
         ('"link_cost": [1], "link_cost": [2]', "'link_cost' is given twice"),
         ('"link_cost": [NaN]', r"link_cost\[0\] is nan"),
         ('"link_cost": [1],\n', "line 2"),
+        ('"link_cost": [1], "exit_cost": null', "exit_cost is null"),
         ('"node_cost": 1', "lacks link_cost"),
     ],
 )
@@ -204,6 +205,20 @@ def test_typed_json_gets_clear_errors(tmp_path, rest, message):
     path.write_text(f"{{{start}, {rest}}}")
     with pytest.raises(ao.InvalidInputError, match=message):
         ao.read(path)
+
+
+def test_json_from_other_programs(tmp_path):
+    fields = {
+        "n_nodes": 2.0,
+        "links": [[0.0, 1.0]],
+        "link_cost": "Infinity",
+        "n_tracks": [1.0, None],
+    }
+    document = {"format": "assocopt-problem", "version": 1.0, "node_names": ["a", 1], **fields}
+    (tmp_path / "p.json").write_text(json.dumps(document))
+    names = np.array(["a", 1], object)
+    expected = ao.Problem(2, [(0, 1)], np.inf, n_tracks=(1, None), node_names=names)
+    assert ao.read(tmp_path / "p.json") == expected
 
 
 def test_arguments_are_checked(tmp_path):

@@ -100,6 +100,7 @@ def test_an_empty_file_is_an_empty_table(saved, text):
         (MOT + "3,-1,1", "line 3 has 3 values, not 10"),
         (CSV + "3,-1,1,5,1,1,1,1", "line 4 has 8 values, not 7"),
         (CSV + '3,"-1,1,1,1,1,1\n', "line 4 has a stray quote"),
+        ("frame;x;y\n1;0,5;1.234\n", "line 2: y is '1.234', which is ambiguous"),
         ("1,2,3\n", "needs a header"),
         ("t,x,y\n1,2,3\n", "no column is called 'frame'.*'t', 'x', 'y'"),
         ("frame,x,X\n", "two columns for 'x'"),

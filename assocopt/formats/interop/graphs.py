@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -150,7 +150,7 @@ def to_networkx(problem: Problem, solution: Solution | None = None, graph: Any =
     return result
 
 
-def _ids(problem: Problem) -> list[Hashable]:
+def _ids(problem: Problem) -> list[Any]:
     names = np.arange(problem.n_nodes) if problem.node_names is None else problem.node_names
     ids = names.tolist() if names.ndim == 1 else [tuple(name.ravel().tolist()) for name in names]
     if len(set(ids)) < len(ids):

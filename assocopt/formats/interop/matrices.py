@@ -60,7 +60,7 @@ def from_cost_matrices(*matrices: Any, unmatched: float, **arguments: Any) -> Pr
 def _entries(name: str, matrix: Any) -> tuple[tuple[int, ...], Ints, Floats]:
     """A matrix's shape, and the places and values of its links."""
     sparse = hasattr(matrix, "tocoo")
-    if np.ma.isMaskedArray(matrix):
+    if isinstance(matrix, np.ma.MaskedArray):
         matrix = matrix.astype(float).filled(INF)
     matrix = matrix.tocoo(copy=True) if sparse else validate.numbers(name, matrix)
     if matrix.ndim != 2:
