@@ -175,7 +175,7 @@ def choose(problem: Problem, method: str, backend: str | None) -> Solver:
     key = method, backend, _needs(problem)
     try:
         return _CHOSEN[key]
-    except (KeyError, TypeError):
+    except (KeyError, TypeError):  # the search refuses whatever cannot be hashed
         solver = _CHOSEN[key] = _search(method, backend, Feature(key[2]))
     return solver
 

@@ -43,7 +43,9 @@ def flow(network: Network, limits: Limits) -> Answer:
 
 
 def lp(program: Program, limits: Limits) -> Answer:
-    outcome, solver = _run("glop", _model(program), limits, "use_dual_simplex: true")
+    # Imprecise duals are still of use, because the bound is recomputed from them.
+    options = "use_dual_simplex: true change_status_to_imprecise: false"
+    outcome, solver = _run("glop", _model(program), limits, options)
     if not solver.has_solution():
         return Answer(outcome)
     return Answer(outcome, solver.variable_values(), solver.dual_values())
