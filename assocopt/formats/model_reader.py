@@ -121,8 +121,8 @@ def _problem(text: str, notes: Document, syntax: Syntax) -> Problem:
 
 def _tidied(text: str) -> str:
     """The text between line ends, without empty lines, indents or repeated spaces."""
-    text = f"\n{text}\n".replace("\t", " ").replace("\n    ", "\n")
-    for untidy, tidy in (("  ", " "), ("\n ", "\n"), (" \n", "\n"), ("\n\n", "\n")):
-        while untidy in text:
-            text = text.replace(untidy, tidy)
+    lines = filter(None, map(str.strip, text.replace("\t", " ").split("\n")))
+    text = "\n".join(["", *lines, ""])
+    while (shorter := text.replace("  ", " ")) != text:
+        text = shorter
     return text

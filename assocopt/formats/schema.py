@@ -110,13 +110,9 @@ def to_problem(document: Document) -> Problem:
     fields = _fields(document, "problem")
     for name in fields.keys() & _COSTS:
         fields[name] = floats(name, fields[name])
-    links = validate.numbers("links", fields["links"])
-    if links.dtype == np.int32 and links.shape[1:] == (2,):
-        links = np.stack(tuple(links.T), axis=1, dtype=np.int64)  # numpy is slow row by row
     for name in fields.keys() & {"required", "n_tracks"}:
         validate.numbers(name, fields[name])
     fields |= {name: _whole(fields[name]) for name in fields.keys() & {"n_nodes", "n_tracks"}}
-    fields["links"] = links
     return Problem(**fields)
 
 

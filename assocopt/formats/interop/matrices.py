@@ -61,7 +61,7 @@ def _entries(name: str, matrix: Any) -> tuple[tuple[int, ...], Ints, Floats]:
     """A matrix's shape, and the places and values of its links."""
     sparse = hasattr(matrix, "tocoo")
     if isinstance(matrix, np.ma.MaskedArray):
-        matrix = matrix.astype(float).filled(INF)
+        matrix = np.ma.filled(matrix.astype(float), INF)
     matrix = matrix.tocoo(copy=True) if sparse else validate.numbers(name, matrix)
     if matrix.ndim != 2:
         raise InvalidInputError(f"{name} must have two dimensions, but has shape {matrix.shape}")
