@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -17,12 +16,11 @@ from ..graph import MAX_COST
 from ..jit import INF, Ints
 from ..problem import Problem
 from .dimacs_writer import CINDA_SCALE, END, checked_scale
-from .files import MAX_TEXT_BYTES, check_size, open_text, quoted
+from .files import quoted, read_blocks
 from .network import Arcs, to_problem
 from .schema import decode_names
 from .text import parse_notes, parse_rows
 
-_BLOCK_BYTES = 1 << 22
 _MAX_VERTICES = 2 * validate.MAX_NODES + 2
 _MAX_IDLE_VERTICES = 10**6  # so that one wrong digit cannot ask for gigabytes
 _FORMS = {4: "a FROM TO COST", 6: "a FROM TO LOW CAPACITY COST"}
@@ -80,11 +78,9 @@ class _Lines:
 
 def read_dimacs(path: Path, scale: float | None = None) -> Problem:
     """Read a file in any dialect, and divide its costs by `scale`."""
-    check_size(os.path.getsize(path), MAX_TEXT_BYTES)
     lines = _Lines()
-    with open_text(path) as file:
-        while block := file.readlines(_BLOCK_BYTES):
-            lines.add(block)
+    for block in read_blocks(path):
+        lines.add(block)
     if lines.size is None:
         if lines.arcs or lines.supplies:
             raise InvalidInputError("there is no line 'p min VERTICES ARCS'")

@@ -82,6 +82,14 @@ def read_text(path: PathLike) -> str:
         return file.read()
 
 
+def read_blocks(path: PathLike) -> Iterator[list[str]]:
+    """Like `read_text`, in lists of lines that take a few megabytes each."""
+    check_size(os.path.getsize(path), MAX_TEXT_BYTES)
+    with open_text(path) as file:
+        while block := file.readlines(1 << 22):
+            yield block
+
+
 def quoted(text: object, most: int = 60) -> str:
     """Quote a piece of a file for a message, cutting a long one short."""
     shown = str(text).strip()

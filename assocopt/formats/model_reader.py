@@ -17,7 +17,7 @@ from .. import validate
 from ..errors import InvalidInputError
 from ..jit import INF
 from ..problem import Problem
-from .files import read_text
+from .files import read_blocks
 from .schema import Document, floats, to_problem
 from .text import NOTE, parse_notes
 
@@ -67,7 +67,7 @@ def checksum(text: str, before: int = 0) -> int:
 
 def read_model(path: Path) -> Problem:
     syntax = SYNTAX[path.suffix.lower()]
-    text, notes = _our_own(_tidied(read_text(path)), syntax)
+    text, notes = _our_own("".join(["\n", *map(_tidied, read_blocks(path))]), syntax)
     try:
         return _problem(text, notes, syntax)
     except (ValueError, IndexError) as error:
@@ -119,10 +119,9 @@ def _problem(text: str, notes: Document, syntax: Syntax) -> Problem:
     return to_problem(notes | fields | {"n_nodes": n, "links": links, "required": required})
 
 
-def _tidied(text: str) -> str:
-    """The text between line ends, without empty lines, indents or repeated spaces."""
-    lines = filter(None, map(str.strip, text.replace("\t", " ").split("\n")))
-    text = "\n".join(["", *lines, ""])
+def _tidied(lines: list[str]) -> str:
+    """Text without empty lines, indents or repeated spaces."""
+    text = "\n".join([*filter(None, map(str.strip, lines)), ""]).replace("\t", " ")
     while (shorter := text.replace("  ", " ")) != text:
         text = shorter
     return text

@@ -226,7 +226,7 @@ def decode_names(stored: Any) -> NDArray[Any]:
         if dtype.kind not in "biufUmMO" or dtype.itemsize * len(values) > _NAME_BYTES:
             raise ValueError(f"the dtype {dtype} is too large or not supported")
         flat = _objects(values) if dtype.kind == "O" else np.array(values, dtype)
-        return flat.reshape(stored["shape"])
+        return flat.reshape(_whole(stored["shape"]))
     except (TypeError, ValueError, KeyError, OverflowError, SyntaxError, RecursionError) as error:
         raise InvalidInputError(
             f"node_names must be a list, or have a dtype, a shape and values: {error}"
