@@ -147,7 +147,7 @@ def register_backend(
     lp: Backend[Program] | None = None,
     milp: Backend[Program] | None = None,
 ) -> None:
-    """Make `solve(problem, method, backend=name)` call your functions; see `assocopt.backends`.
+    """Make `solve(problem, method, backend=name)` call your functions; see docs/backends.md.
 
     Each function enables the method of its name, and `flow` or `milp` also enables "rowmin".
     With both `lp` and `milp`, only components whose relaxation is fractional reach `milp`.

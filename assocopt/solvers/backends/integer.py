@@ -15,7 +15,7 @@ from ..formulation import formulate
 from ..run import Run
 from . import Answer, Backend, BackendError, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
-from .rounding import distances, explain_infeasible, nearest_tracks
+from .rounding import distances, explain_infeasible, nearest_tracks, row_minimum_tracks
 
 # A call to a backend costs milliseconds, so components are batched up to these sizes. Searches get
 # small batches, because the trees of independent components multiply.
@@ -45,8 +45,7 @@ def _solve(
         if lp is not None:
             state.relax(lp)
         if not state.found:
-            state.price(None)
-            state.offer(nearest_tracks(problem, None))
+            state.guess()
         if milp is not None and not state.finished:
             state.search(milp)
         elif state.best.cost == INF and state.status is not Status.TIME_LIMIT:
@@ -127,6 +126,16 @@ class _State:
             if WORTH_RESCALING * cost[kept].max(initial=0) >= abs(before.program.cost).max():
                 return
             self.residual = self.residual.only(kept)
+
+    def guess(self) -> None:
+        """Find some tracks and a bound without a relaxation."""
+        self.price(None)
+        if len(self.problem.pairs):
+            tracks = row_minimum_tracks(_safe_to_add(self.problem))
+            self.bound = max(self.bound, tracks.bound)
+            self.offer(Solution.from_links(self.problem, tracks.links, tracks.used))
+        if not self.found or self.best.cost == INF:
+            self.offer(nearest_tracks(self.problem, None))
 
     def round_exactly(self) -> None:
         """Search for the nearest tracks that keep to the exclusions, where greed found none."""

@@ -1,0 +1,12 @@
+"""Pictures of tracks, problems and solver runs. They need the [plot] extra.
+
+Each function draws on the matplotlib axes given as `ax`, or else on a new figure, and returns the
+axes.
+"""
+
+from .candidates import graph
+from .grid import occupancy
+from .runs import profile, progress
+from .space import tracks
+
+__all__ = ["graph", "occupancy", "profile", "progress", "tracks"]
