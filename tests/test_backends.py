@@ -67,6 +67,20 @@ def test_backends_agree_where_the_relaxation_is_fractional(seed):
     assert np.ptp([solution.cost for solution in solutions]) < 1e-6
 
 
+def test_mccormick_has_a_weaker_relaxation_and_the_same_optimum():
+    problem, names = entangled(0), ("highs", "highs:mccormick")
+    tight, weak = (solved(problem, "lp", name).bound for name in names)
+    assert weak < tight - 0.1
+    first, second = (solved(problem, "milp", name) for name in names)
+    assert (second.status, second.cost) == ("optimal", pytest.approx(first.cost))
+
+
+def test_without_time_pairs_still_get_the_row_minimum_bound():
+    problem = entangled(0)
+    rewards = np.minimum(np.r_[problem.cost, problem.pair_cost], 0).sum()
+    assert rewards + 10 < solved(problem, "milp", time_limit=0).bound < solved(problem, "lp").bound
+
+
 @pytest.mark.parametrize("solver", ["CLARABEL", "SCS", "GLOP", "SCIPY"])
 def test_inexact_lp_solvers_still_prove_the_optimum_despite_ties(solver):
     problem = layered(5, 5).replace(link_cost=0.0, node_cost=-2.0)

@@ -151,7 +151,7 @@ class _Side(NamedTuple):
     block: Ints
     place: Ints
     variable: Ints
-    count: Ints
+    number: Ints
     complete: Bools
     """Per block: how many of them it has, and whether they are the whole group."""
 
@@ -181,15 +181,16 @@ def _local_polytope(blocks: Blocks, rows: _Rows) -> tuple[Ints, Floats]:
     places = np.divmod(filled - blocks.offset[block], width[block])
     left, right = (_side(blocks, blocks.between[:, k], block, places[k]) for k in range(2))
 
-    partners = right.count[left.block]
-    a = np.repeat(np.arange(len(partners)), partners)
+    partners = right.number[left.block]
+    a: Ints = np.repeat(np.arange(len(partners)), partners)
     block = left.block[a]
-    b = np.arange(len(a)) - np.cumsum(partners)[a] + np.cumsum(right.count)[block]
+    b: Ints = np.arange(len(a)) - np.cumsum(partners)[a] + np.cumsum(right.number)[block]
     cost = blocks.values[blocks.offset[block] + left.place[a] * width[block] + right.place[b]]
-    a, b, block, cost = (array[cost < INF] for array in (a, b, block, cost))
+    allowed = cost < INF
+    a, b, block, cost = a[allowed], b[allowed], block[allowed], cost[allowed]
     product = len(blocks.linear) + np.arange(len(cost))
 
-    partial = ~left.complete & ~right.complete & (left.count > 0)
+    partial = ~left.complete & ~right.complete & (left.number > 0)
     rest = np.zeros(len(partial), np.int32)
     rest[partial] = rows.add(partial.sum(), -INF, 1)
     rows.put(rest[block[partial[block]]], product[partial[block]], -1.0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag
 from functools import cached_property, partial
 from importlib import import_module
@@ -74,8 +74,8 @@ _FLOW, _ROWMIN = _ours(".flow.method", "solve_flow"), _ours(".quadratic.rowmin",
 # The methods that drive a backend: how each is loaded, what it honours, and whether it is exact.
 _DRIVERS = {
     "flow": (_ours(".backends.flow", "solve_flow"), Feature.TRACK_COUNT, True),
-    "milp": (_ours(".backends.integer", "solve_milp"), Feature.ALL, True),
-    "lp": (_ours(".backends.integer", "solve_lp"), Feature.ALL, False),
+    "milp": (_ours(".backends.integer", "solve_program"), Feature.ALL, True),
+    "lp": (_ours(".backends.integer", "solve_program"), Feature.ALL, False),
 }
 
 
@@ -181,6 +181,10 @@ def choose(problem: Problem, method: str, backend: str | None) -> Solver:
 
 
 def _search(method: str, backend: str | None, needed: Feature) -> Solver:
+    if method in ("lp", "milp") and isinstance(backend, str) and backend.endswith(":mccormick"):
+        usual = _search(method, backend.removesuffix(":mccormick"), needed)
+        load = _given(usual.load, linearisation=_constant("mccormick"))
+        return replace(usual, backend=backend, load=load)
     by_name = isinstance(backend, str) and backend.startswith("cvxpy:")
     solvers = list(_on_cvxpy(str(backend))) if by_name else SOLVERS
     asked = f"method {method!r}" + ("" if backend is None else f" with backend {backend!r}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 
 import numpy as np
@@ -11,36 +10,40 @@ from ...jit import INF, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status
 from ..components import solve_by_parts
-from ..formulation import formulate
+from ..formulation import Linearisation, formulate
 from ..run import Run
 from . import Answer, Backend, BackendError, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
 from .rounding import distances, explain_infeasible, nearest_tracks, row_minimum_tracks
+from .scaling import ask_scaled
 
 # A call to a backend costs milliseconds, so components are batched up to these sizes. Searches get
 # small batches, because the trees of independent components multiply.
 RELAXATION_BATCH, SEARCH_BATCH = 20_000, 400
-# Backends have absolute tolerances, so they get costs of up to 2²⁰. Of a bound that only they
-# vouch for, this much is then doubted: in all, and for each column that is paid for.
-COST_BITS, DOUBT, DOUBT_PER_COLUMN = 20, 1e-5, 1e-7
 # Solving again gains digits only if the largest cost has fallen by at least this factor.
 WORTH_RESCALING = 16
 
 
-def solve_lp(problem: Problem, run: Run, lp: Backend[Program]) -> Solution:
-    return solve_by_parts(problem, run, partial(_solve, lp=lp, milp=None), RELAXATION_BATCH)
-
-
-def solve_milp(
-    problem: Problem, run: Run, milp: Backend[Program], lp: Backend[Program] | None = None
+def solve_program(
+    problem: Problem,
+    run: Run,
+    lp: Backend[Program] | None = None,
+    milp: Backend[Program] | None = None,
+    linearisation: Linearisation = "polytope",
 ) -> Solution:
-    return solve_by_parts(problem, run, partial(_solve, lp=lp, milp=milp), RELAXATION_BATCH)
+    """Relax with `lp`, then search with `milp`. Either may be left out."""
+    method = partial(_solve, lp=lp, milp=milp, linearisation=linearisation)
+    return solve_by_parts(problem, run, method, RELAXATION_BATCH)
 
 
 def _solve(
-    problem: Problem, run: Run, lp: Backend[Program] | None, milp: Backend[Program] | None
+    problem: Problem,
+    run: Run,
+    lp: Backend[Program] | None,
+    milp: Backend[Program] | None,
+    linearisation: Linearisation,
 ) -> Solution:
-    state = _State(problem, run)
+    state = _State(problem, run, linearisation)
     try:
         if lp is not None:
             state.relax(lp)
@@ -51,8 +54,10 @@ def _solve(
         elif state.best.cost == INF and state.status is not Status.TIME_LIMIT:
             state.round_exactly()
     except KeyboardInterrupt:
-        if not (len(problem.pairs) and state.found):
+        if not len(problem.pairs):  # "rowmin" solves such problems, and must hear of it
             raise
+        if not state.found:
+            state.guess()
         state.status = Status.INTERRUPTED
     return state.best.with_bound(state.bound, state.status)
 
@@ -60,9 +65,9 @@ def _solve(
 class _State:
     """One part of a problem: what is left of its program, the tracks so far, and the bound."""
 
-    def __init__(self, problem: Problem, run: Run) -> None:
+    def __init__(self, problem: Problem, run: Run, linearisation: Linearisation) -> None:
         self.problem, self.run = problem, run
-        self.formulation = formulate(_safe_to_add(problem))
+        self.formulation = formulate(_safe_to_add(problem), linearisation)
         residual = standard_form(self.formulation)
         if residual is None:
             explain_infeasible(problem)
@@ -93,7 +98,7 @@ class _State:
         self.bound = max(self.bound, self.residual.floor)
 
     def ask(self, backend: Backend[Program], program: Program, limits: Limits) -> Answer:
-        answer = _ask(backend, program, limits._replace(time_limit=self.run.remaining))
+        answer = ask_scaled(backend, program, limits._replace(time_limit=self.run.remaining))
         if answer.outcome is Outcome.STOPPED:
             self.status = Status.TIME_LIMIT
         elif answer.outcome is Outcome.INFEASIBLE:
@@ -145,7 +150,7 @@ class _State:
         nearness = problem.replace(
             cost=distances(problem, self.relaxed), pairs=problem.pairs[excluding], pair_cost=INF
         )
-        tracks = _solve(nearness, Run(self.run.remaining, gap=0.1), scipy.lp, scipy.milp)
+        tracks = solve_program(nearness, Run(self.run.remaining, gap=0.1), scipy.lp, scipy.milp)
         if tracks.cost == INF:
             self.status = tracks.status
         self.offer(Solution.from_links(problem, tracks.links, tracks.used))
@@ -232,32 +237,3 @@ def _batches(program: Program, columns: Ints) -> list[Ints]:
     batch[order] = np.cumsum(size[order]) // SEARCH_BATCH
     order = np.argsort(batch[component], kind="stable")
     return np.split(columns[order], np.flatnonzero(np.diff(batch[component[order]])) + 1)
-
-
-def _ask(backend: Backend[Program], program: Program, limits: Limits) -> Answer:
-    """Call a backend on scaled costs. The answer is in ours, and its bound is a safe one."""
-    n_rows, n_columns = program.matrix.shape
-    if not n_columns:
-        return Answer(Outcome.SOLVED, np.empty(0), np.empty(0), 0.0)
-    if not limits.time_limit:
-        return Answer(Outcome.STOPPED)
-    unit = 2.0 ** (math.frexp(abs(program.cost).max(initial=1e-200))[1] - COST_BITS)
-    cost = program.cost / unit
-    outcome, values, duals, bound = backend(program._replace(cost=cost), limits)
-    if outcome is Outcome.INFEASIBLE:
-        return Answer(outcome)
-    x = None if values is None and outcome is Outcome.STOPPED else _vector(values, n_columns)
-    y = None if duals is None else _vector(duals, n_rows) * unit
-    if bound is None and outcome is Outcome.SOLVED and x is not None:
-        bound = float(cost @ x) * (1 - limits.gap)
-    if bound is None or not math.isfinite(bound):
-        return Answer(outcome, x, y)
-    paid = n_columns if x is None else np.count_nonzero(cost * np.rint(x))
-    return Answer(outcome, x, y, (bound - DOUBT - DOUBT_PER_COLUMN * paid) * unit)
-
-
-def _vector(given: object, size: int) -> Floats:
-    vector = np.asarray(given, float)
-    if vector.shape != (size,):
-        raise BackendError(f"the backend gave an array of shape {vector.shape} for {size} numbers")
-    return vector

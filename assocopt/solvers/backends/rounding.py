@@ -56,6 +56,7 @@ def distances(problem: Problem, values: Floats | None) -> Floats:
         whole = abs(values - np.rint(values)) < WHOLE
         cost = np.where(whole, (1 - 2 * np.rint(values)) * len(values), 1 - 2 * values)
     cost[problem.cost == INF] = INF
+    # A required node is never the side of an exclusion to give up.
     problem.split(cost)[3][problem.required & (problem.node_cost < INF)] = -2.0 * len(cost)
     return cost
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import subprocess
 import sys
@@ -56,6 +57,7 @@ def killable(job: Callable[[], Answer], time_limit: float) -> Answer:
         child = subprocess.run(
             [sys.executable, "-P", "-c", _CHILD],
             input=pickle.dumps(job),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             capture_output=True,
             timeout=min(time_limit, 1e6),
             check=True,
