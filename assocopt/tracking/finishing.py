@@ -1,0 +1,83 @@
+"""Filling the gaps in tracks, and smoothing them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import Floats, Ints
+from .links import Scene
+from .motion import fit_lines
+from .rows import Tracklets, ranges
+
+FILL_SECONDS = 3.0  # across longer gaps, a straight line misses more often than not
+SMOOTH_POSITION, SMOOTH_SIZE = 0.45, 0.35  # seconds, if all change were jitter
+
+
+class Samples(NamedTuple):
+    """The rows of finished tracks, in order of track and frame."""
+
+    track: Ints
+    frame: Ints
+    geometry: Floats
+    row: Ints
+    """The row of the table, or -1 where a gap was filled."""
+
+    @classmethod
+    def of(cls, scene: Scene, tracks: Tracklets) -> Samples:
+        path = tracks.path
+        return cls(tracks.owner, scene.rows.frame[path], scene.rows.geometry[path], path)
+
+    def plus(self, more: Samples) -> Samples:
+        merged = [np.concatenate(pair) for pair in zip(self, more, strict=True)]
+        order = np.lexsort((merged[1], merged[0]))
+        return Samples(*(field[order] for field in merged))
+
+
+def _camera(scene: Scene, samples: Samples) -> Floats:
+    shift = np.zeros_like(samples.geometry)
+    shift[:, : scene.steady.shape[1]] = scene.drift.at(samples.frame)
+    return shift
+
+
+def filled(scene: Scene, samples: Samples, seconds: float) -> Samples:
+    """Bridge each gap of up to `seconds` by a straight line, as a steady camera would see it."""
+    gap = np.diff(samples.frame)
+    before = np.flatnonzero(
+        (np.diff(samples.track) == 0) & (gap > 1) & (gap - 1 <= seconds * scene.rows.fps)
+    )
+    n_missing = gap[before] - 1
+    step, before = ranges(np.ones_like(before), n_missing), np.repeat(before, n_missing)
+    steady = samples.geometry - _camera(scene, samples)
+    geometry = steady[before] + (step / gap[before])[:, None] * (
+        steady[before + 1] - steady[before]
+    )
+    new = Samples(samples.track[before], samples.frame[before] + step, geometry, 0 * step - 1)
+    geometry += _camera(scene, new)
+    return samples.plus(new)
+
+
+def smoothed(scene: Scene, samples: Samples) -> Samples:
+    """Replace each sample by a local line's value.
+
+    The window follows the input: it is wide where the change from one frame to the next is as
+    large as that over 0.4 s, which is jitter, and narrow where it is real motion, as in dancing.
+    """
+    rows, n_axes = scene.rows, scene.steady.shape[1]
+    places = np.arange(len(samples.frame))
+    chains = Tracklets.split(places, np.diff(samples.track) != 0)
+
+    def level(values: Floats, seconds: float, change: Floats) -> Floats:
+        jitter = min(change[1] / change[min(max(rows.frames_in(0.4), 2), len(change) - 1)], 1)
+        sigma = max(seconds * jitter**1.5 * rows.fps, 0.3)
+        return fit_lines(
+            samples.frame, np.ascontiguousarray(values), chains, places, 0, sigma
+        ).level
+
+    camera = scene.drift.at(samples.frame)
+    position = (
+        level(samples.geometry[:, :n_axes] - camera, SMOOTH_POSITION, scene.motion.spread) + camera
+    )
+    size = np.exp(level(np.log(samples.geometry[:, n_axes:]), SMOOTH_SIZE, scene.motion.growth))
+    return samples._replace(geometry=np.hstack([position, size]))
