@@ -81,7 +81,7 @@ def test_without_time_pairs_still_get_the_row_minimum_bound():
     assert rewards + 10 < solved(problem, "milp", time_limit=0).bound < solved(problem, "lp").bound
 
 
-@pytest.mark.parametrize("solver", ["CLARABEL", "SCS", "GLOP", "SCIPY"])
+@pytest.mark.parametrize("solver", ["CLARABEL", "SCS", "GLOP", "PDLP", "SCIP", "SCIPY"])
 def test_inexact_lp_solvers_still_prove_the_optimum_despite_ties(solver):
     problem = layered(5, 5).replace(link_cost=0.0, node_cost=-2.0)
     solution = solved(problem, "lp", f"cvxpy:{solver}")
@@ -96,6 +96,16 @@ def test_flow_backends_meet_track_counts(backend, ties, n_tracks):
     problem = problem.replace(cost=np.rint(problem.cost)) if ties else problem
     solution = solved(problem, "flow", backend)
     assert (solution.status, solution.cost) == ("optimal", pytest.approx(ao.solve(problem).cost))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_nodes", range(2, 12))
+def test_the_price_that_splits_a_whole_chain_stays_exact_in_matching(n_nodes):
+    links = np.column_stack([np.arange(n_nodes - 1), np.arange(1, n_nodes)])
+    problem = ao.Problem(n_nodes, links, -7.99, entry_cost=7.99, exit_cost=7.99, required=True)
+    assert solved(problem.replace(n_tracks=n_nodes), "flow", "scipy").status == "optimal"
+    with pytest.raises(ao.InfeasibleError):
+        ao.solve(problem.replace(n_tracks=0), "flow", "scipy")
 
 
 @pytest.mark.parametrize("name", [("flow", b) for b in FLOW] + [("milp", b) for b in INTEGER])

@@ -68,9 +68,10 @@ def _solve(program: Program, limits: Limits, solver: str, integer: bool) -> Answ
     cost, matrix, rhs, upper = program
     # Interior-point and first-order solvers do best when costs are about as large as x.
     unit = 1.0 if integer or solver in ("HIGHS", "SCIPY", "SCIP") else 2.0**18
-    x = cp.Variable(len(cost), integer=integer, bounds=[0 * upper, upper])
+    as_rows = solver == "PDLP"  # whose interface fails on arrays of bounds
+    x = cp.Variable(len(cost), integer=integer, bounds=None if as_rows else [0 * upper, upper])
     rows = matrix @ x == rhs
-    model = cp.Problem(cp.Minimize(cost / unit @ x), [rows])
+    model = cp.Problem(cp.Minimize(cost / unit @ x), [rows, *[x >= 0, x <= upper] * as_rows])
     options, gap = {}, DEFAULT_GAP
     if solver in _OPTIONS:
         options, gap = _OPTIONS[solver](min(limits.time_limit, FOR_EVER), limits.gap), limits.gap
@@ -90,5 +91,6 @@ def _solve(program: Program, limits: Limits, solver: str, integer: bool) -> Answ
         return Answer(outcome, x.value, bound=bound)
     if outcome is Outcome.STOPPED and perf_counter() - began < limits.time_limit:
         outcome = Outcome.SOLVED  # only inaccurately, which weakens the duals' bound and no more
-    duals = None if rows.dual_value is None else -unit * rows.dual_value
+    # The duals that SCIP reports do not survive its presolve.
+    duals = None if rows.dual_value is None or solver == "SCIP" else -unit * rows.dual_value
     return Answer(outcome, x.value, duals, bound=None if model.status == cp.OPTIMAL else -INF)

@@ -35,7 +35,7 @@ class _Matcher:
     """The cheapest of each bundle of parallel arcs, and matchings as masks over them."""
 
     def __init__(self, network: Network) -> None:
-        source, target, _, cost, supply = network
+        source, target, capacity, cost, supply = network
         self.n = n = len(supply) // 2 - 1
         key = source[:-1].astype(np.int64) * len(supply) + target[:-1]
         order = np.lexsort((cost[:-1], key))
@@ -46,9 +46,9 @@ class _Matcher:
         # Rows are tails, then images of heads. Columns are images of tails, then heads.
         self.row = np.where(self.entries, self.target, self.source)
         self.column = np.where(exits, self.source, self.target)
-        # SciPy adds up in floats, which are exact only up to 2⁵³.
-        reach = int(abs(cost).max()) * len(supply)
-        self.dropped_bits = max(reach.bit_length() - 50, 0)
+        # SciPy adds up in floats, which are exact only up to 2⁵³. Prices need room of their own.
+        bits = 50 if capacity[-1] == n else 46
+        self.dropped_bits = max((int(abs(cost).max()) * len(supply)).bit_length() - bits, 0)
         self.cost = cost[self.arcs] >> self.dropped_bits
 
     def count(self, chosen: Bools) -> int:
@@ -83,6 +83,7 @@ class _Matcher:
         if not missing:
             return free
         sign, largest = np.sign(missing), int(abs(self.cost).max()) + 1
+        dearest_path = (2 * self.n + 2) * largest
         near, far, price = free, None, largest
         while True:
             found = self.cheapest(2 * self.cost - sign * (2 * price + 1) * self.entries)
@@ -99,10 +100,10 @@ class _Matcher:
             if far is not None:
                 steps = abs(self.count(far) - self.count(near))
                 price = (self.total(far) - self.total(near)) // steps
-            elif price > 2 * self.n * largest:  # no path costs more
+            elif price == dearest_path:
                 return None
             else:
-                price *= 8
+                price = min(8 * price, dearest_path)
 
     def _between(self, near: Bools, far: Bools, wanted: int) -> Bools:
         """Take over from `far` enough of the equally costly paths in which the two differ."""
