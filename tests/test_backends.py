@@ -67,6 +67,12 @@ def test_backends_agree_where_the_relaxation_is_fractional(seed):
     assert np.ptp([solution.cost for solution in solutions]) < 1e-6
 
 
+def test_rounding_heeds_pair_costs():
+    problem = entangled(0, n_pairs=300)
+    relaxed = solved(problem, "lp")
+    assert relaxed.bound < relaxed.cost < 0.6 * relaxed.bound
+
+
 def test_mccormick_has_a_weaker_relaxation_and_the_same_optimum():
     problem, names = entangled(0), ("highs", "highs:mccormick")
     tight, weak = (solved(problem, "lp", name).bound for name in names)

@@ -185,7 +185,8 @@ def _local_polytope(blocks: Blocks, rows: _Rows) -> tuple[Ints, Floats]:
     a: Ints = np.repeat(np.arange(len(partners)), partners)
     block = left.block[a]
     b: Ints = np.arange(len(a)) - np.cumsum(partners)[a] + np.cumsum(right.number)[block]
-    cost = blocks.values[blocks.offset[block] + left.place[a] * width[block] + right.place[b]]
+    entry: Any = blocks.offset[block] + left.place[a] * width[block] + right.place[b]
+    cost = blocks.values[entry]
     allowed = cost < INF
     a, b, block, cost = a[allowed], b[allowed], block[allowed], cost[allowed]
     product = len(blocks.linear) + np.arange(len(cost))

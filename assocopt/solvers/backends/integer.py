@@ -14,7 +14,13 @@ from ..formulation import Linearisation, formulate
 from ..run import Run
 from . import Answer, Backend, BackendError, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
-from .rounding import distances, explain_infeasible, nearest_tracks, row_minimum_tracks
+from .rounding import (
+    descended_tracks,
+    distances,
+    explain_infeasible,
+    nearest_tracks,
+    row_minimum_tracks,
+)
 from .scaling import ask_scaled
 
 # A call to a backend costs milliseconds, so components are batched up to these sizes. Searches get
@@ -51,7 +57,9 @@ def _solve(
             state.guess()
         if milp is not None and not state.finished:
             state.search(milp)
-        elif state.best.cost == INF and state.status is not Status.TIME_LIMIT:
+        if milp is None or state.status is Status.TIME_LIMIT:
+            state.descend()
+        if milp is None and state.best.cost == INF and state.status is not Status.TIME_LIMIT:
             state.round_exactly()
     except KeyboardInterrupt:
         if not len(problem.pairs):  # "rowmin" solves such problems, and must hear of it
@@ -141,6 +149,12 @@ class _State:
             self.offer(Solution.from_links(self.problem, tracks.links, tracks.used))
         if not self.found or self.best.cost == INF:
             self.offer(nearest_tracks(self.problem, None))
+
+    def descend(self) -> None:
+        """Round the relaxation with more care, when no search will improve on it."""
+        unproven = not self.run.close_enough(self.best.cost, self.bound)
+        if unproven and self.relaxed is not None and len(self.problem.pairs):
+            self.offer(descended_tracks(self.problem, self.relaxed))
 
     def round_exactly(self) -> None:
         """Search for the nearest tracks that keep to the exclusions, where greed found none."""

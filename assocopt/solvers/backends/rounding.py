@@ -18,6 +18,7 @@ from ..salvage import salvage
 from . import BackendError
 
 WHOLE = 1e-5  # values this near to 0 or 1 are taken for them
+DESCENT_STEPS = 6  # each halves the weight of the fractional values
 MAX_REPAIRS = 20  # each forbids one side of every broken exclusion; two or three are usual
 
 
@@ -32,7 +33,30 @@ def nearest_tracks(problem: Problem, values: Floats | None) -> Solution:
             return tracks
     if values is not None and (abs(values - np.rint(values)) < WHOLE).all():
         return Solution.from_variables(problem, values > 0.5)
-    cost = distances(problem, values)
+    return _within_exclusions(problem, distances(problem, values))
+
+
+def descended_tracks(problem: Problem, values: Floats) -> Solution:
+    """The best tracks met in a few Frank-Wolfe steps from fractional values.
+
+    Each step costs a variable's pairs by the values of its partners, which nearness ignores.
+    """
+    finite = problem.pair_cost < INF
+    ends, pair_cost = problem.pairs[finite].T, problem.pair_cost[finite]
+    whole, anchor = abs(values - np.rint(values)) < WHOLE, distances(problem, values)
+    found = []
+    for _ in range(DESCENT_STEPS):
+        paid = np.bincount(ends.ravel(), (pair_cost * values[ends[::-1]]).ravel(), len(values))
+        slope = problem.cost + paid
+        slope /= abs(slope[~whole & (slope < INF)]).max(initial=0) or 1.0
+        tracks = _within_exclusions(problem, np.where(whole, anchor, slope))
+        values = (values + problem.variables(tracks.links, tracks.used)) / 2
+        found.append(tracks)
+    return min(found, key=lambda tracks: tracks.cost)
+
+
+def _within_exclusions(problem: Problem, cost: Floats) -> Solution:
+    """The optimum of linear costs, giving up the dearer side of each exclusion that it breaks."""
     exclusions = problem.pairs[problem.pair_cost == INF]
     tracks = _linear_optimum(problem, cost)
     for _ in range(MAX_REPAIRS):
