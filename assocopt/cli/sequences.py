@@ -1,0 +1,226 @@
+"""Running `track` or `stitch` on a file or a folder of them, whole or in windows."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from ..errors import AssocoptError, InvalidInputError, listed
+from ..formats.files import check_destination, naming
+from ..formats.tables import TableFile, read_chunks, read_seqinfo, read_table
+from ..solvers.run import Run
+from ..tracking import pipeline
+from ..tracking.result import Summary
+from ..tracking.stream import Stream
+from .executors import executor_options, open_executor
+from .folders import find_seqinfo, find_sequences
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def sequence_options(command: Callable[..., None]) -> Callable[..., None]:
+    window = click.option(
+        "--window",
+        type=float,
+        metavar="SECONDS",
+        help="Work in windows, in bounded memory. The rows must be sorted by frame.",
+    )
+    input_name = click.option(
+        "--input-name",
+        metavar="NAME",
+        help="The file to read in each sequence's folder. [default: det/det.txt or det.txt]",
+    )
+    return window(input_name(executor_options(command)))
+
+
+@dataclass(frozen=True)
+class Job:
+    """One sequence, with all that another process needs to run it."""
+
+    stitch: bool
+    file: Path
+    output: Path
+    detections: Path | None
+    seqinfo: Path | None
+    fps: float | None
+    columns: dict[str, str]
+    window: float | None
+    options: dict[str, Any]
+
+    def run(self, progress: Callable[[Summary], None] = lambda _: None) -> Summary:
+        """Read the file, track it, and write the same kind of file."""
+        check_destination(self.output)
+        for given in (self.file, self.detections, self.seqinfo):
+            if given is not None and self.output.exists() and self.output.samefile(given):
+                raise click.UsageError(f"{self.output} is the input: choose another output")
+        fps = self.fps if self.seqinfo is None else read_seqinfo(self.seqinfo).fps
+        if self.window is None:
+            return self._whole(fps)
+        return self._in_windows(fps, self.window, progress)
+
+    def portable(self) -> Job:
+        """The same job for a process with another working folder."""
+
+        def absolute(values: dict[str, Any]) -> dict[str, Any]:
+            return {k: v.absolute() for k, v in values.items() if isinstance(v, Path)}
+
+        return replace(self, **absolute(vars(self)), options=self.options | absolute(self.options))
+
+    def _check(self, source: TableFile, fps: float | None) -> None:
+        if fps is None and "width" in source.table and "left" in source.table:
+            raise click.UsageError("boxes need the frame rate: give --fps or --seqinfo")
+        if self.options.get("margins") and source.is_motchallenge:
+            raise click.UsageError("MOTChallenge text has no column for --margins: use CSV")
+
+    def _whole(self, fps: float | None) -> Summary:
+        source, options = read_table(self.file, self.columns), dict(self.options)
+        self._check(source, fps)
+        if self.detections is not None:
+            options["detections"] = read_table(self.detections, self.columns).table
+        with naming(self.file):
+            result = (pipeline.stitch if self.stitch else pipeline.track)(
+                source.table, fps, **options
+            )
+        source.write(result, self.output)
+        return Summary(**result.attrs["summary"])
+
+    def _in_windows(
+        self, fps: float | None, window: float, progress: Callable[[Summary], None]
+    ) -> Summary:
+        chunks = read_chunks(self.file, columns=self.columns)
+        source = next(chunks)
+        self._check(source, fps)
+        stream = Stream(fps, window, stitch=self.stitch, **self.options)
+        tables = (chunk.table for chunk in chain([source], chunks))
+        extras = (
+            () if self.detections is None else read_chunks(self.detections, columns=self.columns)
+        )
+        with source.writer(self.output) as append:
+            for table, detections in _in_step(tables, (chunk.table for chunk in extras)):
+                with naming(self.file):
+                    finished = stream.push(table, detections=detections)
+                if len(finished):
+                    append(finished)
+                progress(stream.summary)
+            with naming(self.file):
+                finished = stream.close()
+            append(finished)
+        return stream.summary
+
+
+def _in_step(
+    tables: Iterator[pd.DataFrame], extras: Iterator[pd.DataFrame]
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame | None]]:
+    """Interleave two sorted files, so that detections lead the rows by at most one chunk."""
+    reached = -math.inf  # the detections' last frame, which may go on in their next chunk
+    for table in tables:
+        while reached < math.inf and "frame" in table:
+            n_ready = int((table["frame"] < reached).cummin().sum())
+            if n_ready == len(table):
+                break
+            extra = next(extras, None)
+            yield table.iloc[:n_ready], extra
+            table = table.iloc[n_ready:]
+            if extra is None:
+                reached = math.inf
+            elif len(extra):
+                reached = extra["frame"].iloc[-1]
+        yield table, None
+    for extra in extras:  # if these are out of order, the windows have missed some
+        yield table.iloc[:0], extra
+
+
+def run(
+    stitch: bool,
+    file: Path,
+    output: Path,
+    seqinfo: Path | None,
+    fps: float | None,
+    columns: dict[str, str],
+    window: float | None,
+    input_name: str | None,
+    jobs: int,
+    scheduler: str | None,
+    detections: Path | None = None,
+    **options: Any,
+) -> None:
+    """Run `track` or `stitch` on a file or a folder, and say what changed."""
+    if seqinfo is not None and fps is not None:
+        raise click.UsageError("give --fps or --seqinfo, not both")
+    job = Job(stitch, file, output, detections, seqinfo, fps, columns, window, options)
+    if file.is_dir():
+        _run_all(_each_sequence(job, input_name), output, jobs, scheduler)
+    elif input_name is not None or jobs > 1 or scheduler is not None:
+        raise click.UsageError("--input-name, --jobs and --scheduler are for a folder of sequences")
+    else:
+        try:
+            summary = job.run(lambda so_far: _status(f"{so_far.rows:,} rows done"))
+        finally:
+            _status("")
+        click.echo(summary)
+
+
+def _each_sequence(job: Job, input_name: str | None) -> dict[str, Job]:
+    """Split a job whose paths are folders into one job per sequence."""
+    if job.output.exists() and not job.output.is_dir():
+        raise click.UsageError(f"{job.file} is a folder, so {job.output} must be one too")
+    if job.output.exists() and job.output.samefile(job.file):
+        raise click.UsageError(f"{job.output} is the input: choose another output")
+    if job.detections is not None and not job.detections.is_dir():
+        raise click.UsageError(f"{job.file} is a folder, so --detections must be one too")
+    files = find_sequences(job.file, input_name)
+    detections = {} if job.detections is None else find_sequences(job.detections)
+    if detections and (missing := sorted(files.keys() - detections.keys())):
+        raise InvalidInputError(f"{job.detections} has no detections for {listed(missing)}")
+    each = {}
+    for name, file in files.items():
+        seqinfo = job.seqinfo
+        if job.fps is None and (seqinfo is None or seqinfo.is_dir()):
+            seqinfo = find_seqinfo(job.seqinfo or job.file, name)
+            if seqinfo is None and job.seqinfo is not None:
+                raise InvalidInputError(f"{job.seqinfo} has no seqinfo.ini for {name}")
+        output = job.output / (name + file.suffix)
+        each[name] = replace(
+            job, file=file, output=output, seqinfo=seqinfo, detections=detections.get(name)
+        )
+    return each
+
+
+def _run_all(each: dict[str, Job], output: Path, jobs: int, scheduler: str | None) -> None:
+    """Report the sequences in order. One that fails does not stop the others."""
+    work = [job if scheduler is None else job.portable() for job in each.values()]
+    failed = []
+    with open_executor(jobs, scheduler) as executor:
+        output.mkdir(parents=True, exist_ok=True)
+        outcomes = Run(executor=executor).map(_attempt, work)
+        for count, name in enumerate(each, 1):
+            label = f"[{count}/{len(each)}] {name}"
+            _status(f"{label} ...")
+            outcome = next(outcomes)
+            _status("")
+            click.echo(f"{label}: {outcome}", err=isinstance(outcome, str))
+            if isinstance(outcome, str):
+                failed.append(name)
+    if failed:
+        raise click.ClickException(f"{len(failed)} of {len(each)} failed: {listed(failed)}")
+
+
+def _attempt(job: Job) -> Summary | str:
+    try:
+        return job.run()
+    except (AssocoptError, OSError, click.ClickException) as error:
+        return f"failed: {error}"
+
+
+def _status(text: str) -> None:
+    """Overwrite the terminal's last line. Logs get none of this."""
+    if sys.stderr.isatty():
+        click.echo(_CLEAR_LINE + text, err=True, nl=False)

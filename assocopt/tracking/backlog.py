@@ -1,0 +1,89 @@
+"""The rows that a stream still needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InvalidInputError, listed
+from ..jit import Ints
+from .table import Table
+
+
+class Backlog:
+    """Rows in frame order. Adding is cheap, because pieces are joined only when they are read."""
+
+    def __init__(self, fps: float | None, ids: bool = False) -> None:
+        self.forgotten = 0
+        """How many rows have been dropped from the front."""
+        self._fps, self._ids = fps, ids
+        self._first: Table | None = None
+        self._pieces: list[pd.DataFrame] = []
+        self._frames = np.empty(0, np.int64)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    @property
+    def begun(self) -> bool:
+        return self._first is not None
+
+    def frame_of(self, row: int) -> int:
+        return int(self._frames[row])
+
+    def check(self, table: Table, earliest: float) -> Ints:
+        """Return the rows' frames, or refuse the rows before they can spoil a whole window."""
+        if not len(table.data):
+            return self._frames[:0]
+        if self._first is not None and set(table.data) != set(self._first.data):
+            raise InvalidInputError(
+                f"{table.role}the columns were {listed(self._first.data, 20)}, "
+                f"but now are {listed(table.data, 20)}"
+            )
+        named = self._ids and _names_any(table)
+        rows = table.rows(self._fps, ids=named)
+        frames = rows.table_frame(rows.frame)
+        previous = np.append(self._frames[-1:].max(initial=frames[0]), frames[:-1])
+        previous = np.maximum(previous, earliest)
+        if (late := frames < previous).any():
+            row = int(late.argmax())
+            raise InvalidInputError(
+                f"{table.place(row)}: frame {frames[row]} comes after frame {previous[row]:.0f}, "
+                "but windows need the rows sorted by frame"
+            )
+        if named and len(self) and frames[0] == self._frames[-1]:  # an id twice in a split frame
+            begun = self._joined().iloc[np.searchsorted(self._frames, frames[0]) :]
+            replace(table, data=pd.concat([begun, table.data])).rows(self._fps, ids=True)
+        return frames
+
+    def add(self, table: Table, frames: Ints) -> None:
+        if len(frames):
+            if self._first is None:
+                self._first = replace(table, data=table.data.iloc[:0].copy())
+            self._pieces.append(table.data.copy())  # callers reuse their buffers
+            self._frames = np.append(self._frames, frames)
+
+    def before(self, frame: float) -> pd.DataFrame:
+        return self._joined().iloc[: np.searchsorted(self._frames, frame)]
+
+    def forget(self, frame: float) -> int:
+        """Drop the rows before a frame, and return how many there were."""
+        if count := int(np.searchsorted(self._frames, frame)):
+            self._pieces, self._frames = [self._joined().iloc[count:]], self._frames[count:]
+            self.forgotten += count
+        return count
+
+    def names_any(self, rows: pd.DataFrame) -> bool:
+        """Whether any of these rows has an id other than -1."""
+        return self._first is not None and _names_any(replace(self._first, data=rows))
+
+    def _joined(self) -> pd.DataFrame:
+        if len(self._pieces) > 1:
+            self._pieces = [pd.concat([piece for piece in self._pieces if len(piece)])]
+        return self._pieces[0]
+
+
+def _names_any(table: Table) -> bool:
+    return bool((table.column("id") != -1).to_numpy(np.bool_, na_value=True).any())

@@ -1,0 +1,218 @@
+"""`track` and `stitch` on a video without end, in overlapping windows.
+
+Each solve sees finished rows, the block that it finishes, and a look ahead. The finished rows
+carry their track numbers over to the new solve's tracks.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InvalidInputError, UnsupportedError, import_extra
+from ..jit import Ints
+from ..problem import Problem
+from ..validate import whole_number
+from . import pipeline
+from .backlog import Backlog
+from .linking import ROUNDS, solved
+from .result import Summary
+from .table import LARGEST, MAX_FPS, Table, positive
+
+_WHOLE_VIDEO = {
+    "n_tracks": "a stream has no total",
+    "appearance": "use the column histogram or embedding",
+    "detections": "give them to push",
+}
+
+
+class Stream:
+    """Takes rows in frame order, and gives them back tracked, at most `delay` frames later.
+
+    Parameters
+    ----------
+    fps
+        Frames per second. Boxes need it.
+    window
+        The longest that a row waits, in seconds (frames, without `fps`).
+    stitch
+        Whether the rows are a tracker's output to repair, and not detections.
+    options
+        Those of `track` or `stitch`, except `n_tracks`, `appearance` and `detections`.
+
+    Attributes
+    ----------
+    delay
+        The rows of frame f are returned by the time that a row of frame f + `delay` is pushed.
+    summary
+        Counts of what has been returned so far.
+    """
+
+    def __init__(
+        self, fps: float | None = None, window: float = 5.0, *, stitch: bool = False, **options: Any
+    ) -> None:
+        for name, advice in _WHOLE_VIDEO.items():
+            if options.pop(name, None) is not None:
+                raise UnsupportedError(f"{name} cannot be used in windows: {advice}")
+        if options.get("interactions") not in (None, False, True):
+            raise UnsupportedError("interactions by pair of ids cannot be used in windows")
+        rate = 1.0 if fps is None else positive("fps", fps, MAX_FPS)
+        self.delay = round(positive("window", window, LARGEST / MAX_FPS) * rate)
+        if self.delay < 2:
+            raise InvalidInputError(f"window must span two frames or more, but {window:g} does not")
+        max_gap = options.get("max_gap")
+        max_gap = ROUNDS[-1].seconds if max_gap is None else positive("max_gap", max_gap, LARGEST)
+        self.summary = Summary(0, 0, 0, 0, 0, 0)
+        self._fps, self._stitch, self._options = fps, stitch, options
+        self._block = self.delay // 2
+        # A track that was last seen a whole gap ago still needs some rows to be known by.
+        self._history = self.delay + math.ceil(max_gap * rate)
+        self._rows, self._detections = Backlog(fps, ids=stitch), Backlog(fps)
+        self._tracks = np.empty(0, np.int64)  # of the finished rows, which lead the backlog
+        self._start = -math.inf  # the first unfinished frame
+        self._open = -math.inf  # the first frame that may still get rows
+        self._blank: pd.DataFrame | None = None
+        self._polars = self._closed = False
+
+    def push(self, table: Any, *, frame: int | None = None, detections: Any = None) -> Any:
+        """Add rows, and return those that are now finished, which are often none.
+
+        Parameters
+        ----------
+        table
+            Any number of rows, in frame order. A frame may be split between calls. A table that
+            is refused leaves the stream as it was.
+        frame
+            The frame that the video has reached, so that time passes while nothing is seen.
+        detections
+            For `stitch`, the raw detections, pushed no later than the rows of their frames.
+
+        Returns
+        -------
+        DataFrame
+            As from `track`, but in frame order. Rows that fill gaps have the index label -1.
+        """
+        if self._closed:
+            raise InvalidInputError("the stream is closed")
+        source = Table.of(table, self._options.get("columns"))
+        frames = self._rows.check(source, self._open)
+        reached = (
+            -math.inf
+            if frame is None
+            else whole_number("frame", frame, -int(LARGEST), int(LARGEST))
+        )
+        if self._blank is None:  # a wrong option is refused now, and not a window later
+            nothing = source.data.iloc[:0]
+            self._blank = self._solve(nothing, None if detections is None else nothing)
+            self._polars = source.polars_schema is not None
+        if detections is not None:
+            if not self._stitch:
+                raise InvalidInputError("detections are for a stream with stitch=True")
+            extra = source.companion(detections, "detections")
+            self._detections.add(extra, self._detections.check(extra, self._start))
+        self._rows.add(source, frames)
+        self._open = max(self._open, reached, frames[-1] if len(frames) else -math.inf)
+        return self._finish_due()
+
+    def close(self) -> Any:
+        """End the stream, and return every row that is left."""
+        self._closed, self._open = True, math.inf
+        return self._finish_due()
+
+    def _finish_due(self) -> Any:
+        blocks = []
+        while len(self._tracks) < len(self._rows):
+            # Skip the frames from which no solve would see an unfinished row.
+            waiting = self._rows.frame_of(len(self._tracks))
+            start = max(self._start, waiting - self.delay + 1) if len(self._tracks) else waiting
+            if start + self.delay > self._open:
+                break
+            last = self._closed and start + self.delay > self._rows.frame_of(-1)
+            blocks.append(self._finish(start, start + (self.delay if last else self._block)))
+        if len(self._tracks) == len(self._rows):  # detections go on while the tracker is silent
+            self._detections.forget(self._open - self.delay - self._history)
+        if blocks := [block for block in blocks if len(block)]:
+            result = pd.concat(blocks)
+        else:
+            result = pd.DataFrame() if self._blank is None else self._blank.copy()
+        return import_extra("polars", "polars").from_pandas(result) if self._polars else result
+
+    def _finish(self, start: float, stop: float) -> pd.DataFrame:
+        """Solve the window around the frames from `start` up to `stop`, and return their rows."""
+        self._tracks = self._tracks[self._rows.forget(start - self._history) :]
+        self._detections.forget(start - self._history)
+        rows = self._rows.before(start + self.delay)
+        extra = self._detections.before(start + self.delay) if self._detections.begun else None
+        result = self._solve(rows, extra)
+        view = Table.of(result, self._options.get("columns"))
+        frame, local = view.numbers("frame"), result["track"].to_numpy()
+
+        due = np.flatnonzero((frame >= start) & (frame < stop))
+        due = due[np.argsort(frame[due], kind="stable")]
+        number = _inherited(local, self._tracks, np.unique(local[frame >= start]))
+        born = pd.unique(local[due][(local[due] >= 0) & (number[local[due]] < 0)])
+        number[born] = self.summary.tracks + np.arange(len(born))
+        track, own = number[local[due]], due < len(rows)
+
+        block = result.iloc[due].assign(track=track)
+        block.index = block.index.where(own, -1)
+        block.attrs = {}
+        if extra is not None and "detection" in block:
+            block.loc[block["detection"] >= 0, "detection"] += self._detections.forgotten
+        self._start, self._tracks = stop, np.append(self._tracks, track[own])
+        self._count(view, int(own.sum()), len(born), int((~own).sum()))
+        return block
+
+    def _solve(self, rows: pd.DataFrame, detections: pd.DataFrame | None) -> pd.DataFrame:
+        if self._stitch and (not len(rows) or self._rows.names_any(rows)):
+            return pipeline.stitch(rows, self._fps, detections=detections, **self._options)
+        return pipeline.track(rows, self._fps, **self._options)
+
+    def _count(self, window: Table, n_new: int, n_born: int, n_filled: int) -> None:
+        """Add the last `n_new` finished rows to the summary."""
+        n_old = len(self._tracks) - n_new
+        kept = np.flatnonzero(self._tracks >= 0)
+        track, new = self._tracks[kept], kept >= n_old
+        split = 0
+        if self._stitch:
+            identity = window.codes("id")[kept]
+            stray = (window.column("id") == -1).to_numpy(np.bool_)[kept]
+            before, after = _successive(identity)
+            split = np.count_nonzero((track[before] != track[after]) & (new & ~stray)[after])
+            before, after = _successive(track)
+            joins = (identity[before] != identity[after]) | stray[after]
+        else:
+            frame = window.numbers("frame")[kept].astype(np.int64)
+            before, after = _successive(track)
+            joins = frame[after] - frame[before] > np.gcd.reduce(np.diff(frame))
+        joined, rejected = np.count_nonzero(joins & new[after]), n_new - np.count_nonzero(new)
+        more = Summary(n_new, n_born, int(joined), int(split), n_filled, int(rejected))
+        self.summary = Summary(*(a + b for a, b in zip(self.summary, more, strict=True)))
+
+
+def _successive(labels: Ints) -> tuple[Ints, Ints]:
+    """Each place that has a later one of the same label, and the first of those."""
+    order = np.argsort(labels, kind="stable")
+    same = np.diff(labels[order]) == 0
+    return order[:-1][same], order[1:][same]
+
+
+def _inherited(local: Ints, finished: Ints, alive: Ints) -> Ints:
+    """The stream's number for each of a window's tracks, or -1; and a last -1 for rejected rows.
+
+    Tracks that are `alive` are matched one to one with numbers, to agree on the most finished rows.
+    """
+    number = np.full(local.max(initial=-1) + 2, -1)
+    seen = local[: len(finished)]
+    voting = (seen >= 0) & (finished >= 0) & np.isin(seen, alive)
+    known, code = np.unique(finished[voting], return_inverse=True)
+    if len(known):
+        pairs, votes = np.unique(seen[voting] * len(known) + code, return_counts=True)
+        track, code = np.divmod(pairs, len(known))
+        links = np.column_stack([track, len(number) + code])
+        chosen = solved(Problem(len(number) + len(known), links, -votes)).links
+        number[track[chosen]] = known[code[chosen]]
+    return number
