@@ -12,6 +12,9 @@ from matplotlib import pyplot
 import assocopt as ao
 from assocopt import plot
 from assocopt.analysis.comparison import History
+from assocopt.solvers.flow.method import solve_flow
+from assocopt.solvers.quadratic.rowmin import search
+from assocopt.solvers.run import Run
 
 from .strategies import layered
 
@@ -78,6 +81,19 @@ def test_occupancy_rings_the_cell_of_each_track():
     axes = plot.occupancy(grid, ao.solve(ao.from_occupancy(grid)))
     rings = [panel.collections[1].get_offsets().tolist() for panel in axes]
     assert rings == [[[column, 1]] for column in range(2, 6)]
+
+
+def test_the_tree_shows_every_subproblem_below_its_parent():
+    three = ao.Problem(3, [], [], node_cost=[-1, -1.1, -1.2])
+    problem = three.replace(pairs=three.node_variable([(0, 1), (1, 2), (0, 2)]), pair_cost=2.0)
+    found = search(problem, Run(), solve_flow)
+    ax = plot.tree(found)
+    branches = lines(ax.collections[0])
+    assert len({tuple(child) for _, child in branches}) == len(found.subproblems) - 1 > 1
+    assert all(parent[1] == child[1] + 1 for parent, child in branches)
+    assert ax.texts[0].get_text().startswith(f"#0\nL {found.subproblems[0].bound:.4g}")
+    assert "still open" not in ax.get_legend_handles_labels()[1]
+    assert "still open" in plot.tree(problem, max_iterations=1).get_legend_handles_labels()[1]
 
 
 def test_nothing_can_be_drawn():

@@ -7,6 +7,7 @@ axes.
 from .candidates import graph
 from .grid import occupancy
 from .runs import profile, progress
+from .search import tree
 from .space import tracks
 
-__all__ = ["graph", "occupancy", "profile", "progress", "tracks"]
+__all__ = ["graph", "occupancy", "profile", "progress", "tracks", "tree"]

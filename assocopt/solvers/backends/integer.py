@@ -10,17 +10,14 @@ from ...jit import INF, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status
 from ..components import solve_by_parts
+from ..flow.method import solve_flow
 from ..formulation import Linearisation, formulate
+from ..quadratic.row_bounds import RowBounds
+from ..quadratic.rowmin import bound_subproblem
 from ..run import Run
 from . import Answer, Backend, BackendError, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
-from .rounding import (
-    descended_tracks,
-    distances,
-    explain_infeasible,
-    nearest_tracks,
-    row_minimum_tracks,
-)
+from .rounding import descended_tracks, distances, explain_infeasible, nearest_tracks
 from .scaling import ask_scaled
 
 # A call to a backend costs milliseconds, so components are batched up to these sizes. Searches get
@@ -141,11 +138,13 @@ class _State:
             self.residual = self.residual.only(kept)
 
     def guess(self) -> None:
-        """Find some tracks and a bound without a relaxation."""
+        """Find some tracks and a bound without a relaxation: with pairs, those of row minima."""
         self.price(None)
         if len(self.problem.pairs):
-            tracks = row_minimum_tracks(_safe_to_add(self.problem))
-            self.bound = max(self.bound, tracks.bound)
+            rows = RowBounds(_safe_to_add(self.problem))
+            root = bound_subproblem(rows, (), (), solve_flow, Run())
+            bound, tracks, _ = root or explain_infeasible(self.problem)
+            self.bound = max(self.bound, bound)
             self.offer(Solution.from_links(self.problem, tracks.links, tracks.used))
         if not self.found or self.best.cost == INF:
             self.offer(nearest_tracks(self.problem, None))

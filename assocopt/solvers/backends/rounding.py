@@ -10,7 +10,6 @@ from ...errors import InfeasibleError
 from ...jit import INF, Floats
 from ...problem import Problem
 from ...solution import Solution
-from ..blocks import decompose
 from ..components import raise_infeasible
 from ..flow.method import solve_flow
 from ..run import Run
@@ -83,22 +82,6 @@ def distances(problem: Problem, values: Floats | None) -> Floats:
     # A required node is never the side of an exclusion to give up.
     problem.split(cost)[3][problem.required & (problem.node_cost < INF)] = -2.0 * len(cost)
     return cost
-
-
-def row_minimum_tracks(problem: Problem) -> Solution:
-    """Tracks and a bound for when time ran out: the linear optimum with each table's row minima."""
-    blocks = decompose(problem)
-    start = blocks.start.astype(np.int64)
-    height, width = np.diff(start)[blocks.between].T
-    block = np.repeat(np.arange(len(height)), height)
-    row = np.arange(len(block)) - (np.cumsum(height) - height)[block]
-    least = np.minimum.reduceat(blocks.values, blocks.offset[block] + row * width[block])
-    choice = blocks.choices[start[blocks.between[block, 0]] + row]
-    # The choices past the variables stand for "is 0", and have only zeros in their rows.
-    size = problem.n_variables
-    cost = blocks.linear + np.bincount(choice, np.where(least < INF, least, 0), size)[:size]
-    linear = solve_flow(problem.replace(cost=cost, pairs=None), Run())
-    return Solution.from_links(problem, linear.links, linear.used).with_bound(linear.bound)
 
 
 def _linear_optimum(problem: Problem, cost: Floats) -> Solution:
