@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -104,9 +103,9 @@ class Job:
             () if self.detections is None else read_chunks(self.detections, columns=self.columns)
         )
         with source.writer(self.output) as append:
-            for table, detections in _in_step(tables, (chunk.table for chunk in extras)):
+            for table, frame, detections in _in_step(tables, (chunk.table for chunk in extras)):
                 with naming(self.file):
-                    finished = stream.push(table, detections=detections)
+                    finished = stream.push(table, frame=frame, detections=detections)
                 if len(finished):
                     append(finished)
                 progress(stream.summary)
@@ -118,24 +117,23 @@ class Job:
 
 def _in_step(
     tables: Iterator[pd.DataFrame], extras: Iterator[pd.DataFrame]
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame | None]]:
-    """Interleave two sorted files, so that detections lead the rows by at most one chunk."""
-    reached = -math.inf  # the detections' last frame, which may go on in their next chunk
-    for table in tables:
-        while reached < math.inf and "frame" in table:
+) -> Iterator[tuple[pd.DataFrame, int | None, pd.DataFrame | None]]:
+    """The arguments of `push` for two sorted files: detections lead by at most one chunk."""
+    reached = None  # the detections' last frame, which may go on in their next chunk
+    table = next(tables)
+    for extra in extras:
+        while reached is not None:
             n_ready = int((table["frame"] < reached).cummin().sum())
-            if n_ready == len(table):
-                break
-            extra = next(extras, None)
-            yield table.iloc[:n_ready], extra
+            yield table.iloc[:n_ready], None, None
             table = table.iloc[n_ready:]
-            if extra is None:
-                reached = math.inf
-            elif len(extra):
-                reached = extra["frame"].iloc[-1]
-        yield table, None
-    for extra in extras:  # if these are out of order, the windows have missed some
-        yield table.iloc[:0], extra
+            if len(table) or (following := next(tables, None)) is None:
+                break
+            table = following
+        yield table.iloc[:0], reached, extra
+        if len(extra):
+            reached = int(extra["frame"].iloc[-1])
+    for rest in chain([table], tables):
+        yield rest, None, None
 
 
 def run(

@@ -74,8 +74,8 @@ class Stream:
         self._tracks = np.empty(0, np.int64)  # of the finished rows, which lead the backlog
         self._start = -math.inf  # the first unfinished frame
         self._open = -math.inf  # the first frame that may still get rows
-        self._blank: pd.DataFrame | None = None
-        self._polars = self._closed = False
+        self._blank = pd.DataFrame()
+        self._polars = self._has_detections = self._closed = False
 
     def push(self, table: Any, *, frame: int | None = None, detections: Any = None) -> Any:
         """Add rows, and return those that are now finished, which are often none.
@@ -104,15 +104,15 @@ class Stream:
             if frame is None
             else whole_number("frame", frame, -int(LARGEST), int(LARGEST))
         )
-        if self._blank is None:  # a wrong option is refused now, and not a window later
-            nothing = source.data.iloc[:0]
-            self._blank = self._solve(nothing, None if detections is None else nothing)
+        if not self._rows.begun and len(source.data.columns):
+            self._blank = self._solve(source.data.iloc[:0], None)  # also refuses a wrong option
             self._polars = source.polars_schema is not None
         if detections is not None:
             if not self._stitch:
                 raise InvalidInputError("detections are for a stream with stitch=True")
             extra = source.companion(detections, "detections")
-            self._detections.add(extra, self._detections.check(extra, self._start))
+            self._detections.add(extra, self._detections.check(extra, self._open))
+            self._has_detections = True
         self._rows.add(source, frames)
         self._open = max(self._open, reached, frames[-1] if len(frames) else -math.inf)
         return self._finish_due()
@@ -134,10 +134,11 @@ class Stream:
             blocks.append(self._finish(start, start + (self.delay if last else self._block)))
         if len(self._tracks) == len(self._rows):  # detections go on while the tracker is silent
             self._detections.forget(self._open - self.delay - self._history)
-        if blocks := [block for block in blocks if len(block)]:
-            result = pd.concat(blocks)
-        else:
-            result = pd.DataFrame() if self._blank is None else self._blank.copy()
+        blocks = [block for block in blocks if len(block)]
+        result = pd.concat(blocks) if blocks else self._blank.copy()
+        if self._has_detections:  # a window without any has no such column
+            found = result.get("detection", pd.Series(-1, result.index))
+            result["detection"] = found.fillna(-1).to_numpy(np.int64)
         return import_extra("polars", "polars").from_pandas(result) if self._polars else result
 
     def _finish(self, start: float, stop: float) -> pd.DataFrame:
