@@ -199,12 +199,10 @@ def _run_all(each: dict[str, Job], output: Path, jobs: int, scheduler: str | Non
     with open_executor(jobs, scheduler) as executor:
         output.mkdir(parents=True, exist_ok=True)
         outcomes = Run(executor=executor).map(_attempt, work)
-        for count, name in enumerate(each, 1):
-            label = f"[{count}/{len(each)}] {name}"
-            _status(f"{label} ...")
-            outcome = next(outcomes)
+        _status(f"[0/{len(each)}] working")
+        for count, (name, outcome) in enumerate(zip(each, outcomes, strict=True), 1):
             _status("")
-            click.echo(f"{label}: {outcome}", err=isinstance(outcome, str))
+            click.echo(f"[{count}/{len(each)}] {name}: {outcome}", err=isinstance(outcome, str))
             if isinstance(outcome, str):
                 failed.append(name)
     if failed:
