@@ -37,11 +37,11 @@ def streamed(table, rows=None, fps=FPS, **options):
 
 @pytest.mark.parametrize("stitch", [False, True])
 def test_a_clear_scene_gives_the_tracks_and_counts_of_the_whole_solve(stitch):
-    table = walkers()
+    table = walkers().query("who != 0 or frame % 10 != 5")
     result, stream = streamed(table, stitch=stitch, window=6)
     whole = (ao.stitch if stitch else ao.track)(table, FPS)
     assert stream.summary._asdict() == whole.attrs["summary"]
-    assert stream.summary.filled == 20
+    assert stream.summary.filled == 20 + 12
     own = result[~result["filled"]]
     assert own.index.equals(table.index)
     assert own["track"].tolist() == table["who"].tolist()
