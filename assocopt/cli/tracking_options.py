@@ -37,7 +37,7 @@ _SHARED = (
     click.option("--seqinfo", type=EXISTING, help="A seqinfo.ini that has the frame rate."),
     click.option("--fps", type=float, help="Frames per second. Boxes need it, or --seqinfo."),
     column_option,
-    click.option("--max-gap", type=float, help="The longest gap to link, in seconds. [default: 5]"),
+    click.option("--max-gap", type=float, help="The longest gap to link, in seconds."),
     click.option("--n-tracks", type=int, help="The exact number of tracks."),
     click.option("--fill/--no-fill", default=None, help="Fill gaps. [default: for boxes]"),
     click.option("--smooth/--no-smooth", default=None, help="Smooth tracks. [default: for boxes]"),

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import minimize
 
 from ..errors import InvalidInputError, import_extra
-from ..jit import Bools, Ints
+from ..jit import Bools, Floats, Ints
 from ..validate import whole_number
 from .augment import varied
 from .features import link_features, track_features
@@ -22,10 +23,11 @@ from .table import Table
 from .truth import true_ids, true_links
 
 HIDDEN = (48, 24)
-VARIATIONS = 3
+VARIATIONS = 4
 EPOCHS = 8
 ALPHA = 0.2  # weight decay
 MIN_UPDATES = 2000  # small training sets get more epochs
+SHRINKAGE = 10.0  # the same for interactions
 BATCH = 512
 MOST_PER_SEQUENCE = 1000  # links per round, so that no long or crowded video drowns the others
 Labelled = tuple[Any, Any, float]
@@ -84,8 +86,13 @@ def _labelled(
     return rows, ids
 
 
-def fit_boxes(cases: Sequence[tuple[Rows, Ints]], variations: int, rng: np.random.Generator) -> dict[str, Network]:
-    """Train round by round, each on the tracklets that the rounds before it really produce."""
+def fit_boxes(
+    cases: Sequence[tuple[Rows, Ints]], variations: int, rng: np.random.Generator
+) -> dict[str, Network]:
+    """Train round by round, each on the tracklets that the rounds before it really produce.
+
+    Scraps are not set aside here: without them, the late rounds have too few examples.
+    """
     model = Model({})
     copies = [varied(rows, ids, rng) for rows, ids in cases for _ in range(variations)]
     linkers = [(Linker.start(rows), ids) for rows, ids in (*cases, *copies) if len(rows)]
@@ -103,7 +110,6 @@ def fit_boxes(cases: Sequence[tuple[Rows, Ints]], variations: int, rng: np.rando
         for links, (linker, _) in zip(candidates, linkers, strict=True):
             finish = linker.join if stage is ROUNDS[-1] else linker.settle
             finish(links, linker.price(links, model, stage))
-            linker.prune(stage)
     examples = [
         (track_features(linker.scene, linker.tracklets), linker.tracklets.mean(ids >= 0) > 0.5)
         for linker, ids in linkers
@@ -115,24 +121,29 @@ def fit_boxes(cases: Sequence[tuple[Rows, Ints]], variations: int, rng: np.rando
 
 
 def fit_interactions(cases: Sequence[tuple[Rows, Ints]]) -> dict[str, Network]:
-    """Learn by how much each histogram bin raises the odds that both links of a pair are true."""
-    from sklearn.linear_model import LogisticRegression
-
-    histograms, prior, both_true = [], [], []
+    """Maximise the pseudo-likelihood: each tail's choice, given its neighbours' true links."""
+    histograms, costs, truths, tails, n_tails = [], [], [], [], 0
     for rows, ids in cases:
         links, cost = Linker.start(rows).last_round(default_model())
-        meetings = Meetings.among(links, cost)
-        true = np.append(true_links(links, ids)[0], True)  # the last is a tracklet that goes on
-        chance = np.append(links.chance(cost), 1.0)
-        before = np.clip(chance[meetings.link] * chance[meetings.other], 1e-4, 1 - 1e-4)
-        histograms.append(meetings.histograms)
-        prior.append(np.log(before / (1 - before)))
-        both_true.append(true[meetings.link] & true[meetings.other])
-    if not cases or len(np.unique(true := np.concatenate(both_true))) < 2:
+        meetings, true = Meetings.among(links, cost), true_links(links, ids)[0]
+        histograms.append(meetings.given(true))
+        costs.append(cost)
+        truths.append(true)
+        tails.append(links.source + n_tails)
+        n_tails += len(links.tracklets)
+    if not any(part.nnz for part in histograms):
         return {}
-    values = sparse.hstack([sparse.vstack(histograms), np.concatenate(prior)[:, None]])
-    weight = LogisticRegression(C=0.1, max_iter=300).fit(values.tocsr(), true).coef_[:, :-1]
-    layer = (weight.T.astype(np.float32), np.zeros(1, np.float32))
+    values = sparse.vstack(histograms, format="csr")
+    cost, true, tail = map(np.concatenate, (costs, truths, tails))
+
+    def loss(weight: Floats) -> tuple[float, Floats]:
+        score = np.minimum(values @ weight - cost, 100)
+        total = 1 + np.bincount(tail, np.exp(score))  # the 1 stands for ending there
+        gradient = (np.exp(score) / total[tail] - true) @ values + SHRINKAGE * weight
+        return np.log(total).sum() - score[true].sum() + SHRINKAGE * weight @ weight / 2, gradient
+
+    weight = minimize(loss, np.zeros(len(BINS)), jac=True, method="L-BFGS-B").x
+    layer = (weight[:, None].astype(np.float32), np.zeros(1, np.float32))
     return {"interactions": Network(BINS, (layer,))}
 
 

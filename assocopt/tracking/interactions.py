@@ -27,11 +27,13 @@ CLASSES = ("side by side", "following", "standing together", "facing", "approach
 DISTANCES = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 CHANGES = (0.12, 0.2, 0.3, 0.45, 0.65, 0.9, 1.3, 2.0)
 SPEEDS = (0.1, 0.2, 0.3, 0.5, 0.9)
+DELAYS = (0.2, 0.6, 1.2)  # seconds
 N_ANGLES = 4  # ahead, left, behind, right
 _SIZES = {
     "distance": len(DISTANCES) + 1,  # ψ_l: the difference of location,
     "formation": len(CHANGES) + 1,  # how it has changed across the gap,
     "velocity": len(SPEEDS) + 1,  # and the difference of velocity
+    "absence": len(DELAYS) + 2,  # how differently long the two were hidden, if both were
     "angles": N_ANGLES * (N_ANGLES + 1) // 2,  # ψ_p
     "actions": len(ACTIONS) * (len(ACTIONS) + 1) // 2,  # ψ_a
 }
@@ -40,11 +42,11 @@ BINS = tuple(f"{c}: {name} {k}" for c in CLASSES for name, n in _SIZES.items() f
 WINDOW = 1.6  # seconds on either side of a gap
 N_SAMPLES = 4  # per window
 NEAR = 2.0  # paces
-N_NEIGHBOURS = 4
-N_OPTIONS = 5  # the links of a tail that take part
+N_NEIGHBOURS = 5
+N_OPTIONS = 6  # the links of a tail that take part
 UNLIKELY = 4.0  # and the most that they cost
 STANDING = 0.3  # paces a second
-WEIGHT = 0.5  # the pairs in a group repeat each other's evidence
+WEIGHT = 1.0
 
 Labels = Mapping[tuple[int, int], int]
 """The class of pairs of ids, as codes."""
@@ -150,7 +152,19 @@ class Meetings:
         )
         frames = np.minimum(start[:, None] + steps, np.maximum(start, stop)[:, None])
         after = people.relation(a, b, frames)
-        return cls(link, second, _histograms(people, before.offset[pair], after, kind[pair]))
+        delay = abs(links.seconds[link] - links.seconds[second])
+        absence = np.where(second < 0, 0, 1 + np.digitize(delay, DELAYS))
+        histograms = _histograms(people, before.offset[pair], after, absence, kind[pair])
+        return cls(link, second, histograms)
+
+    def given(self, chosen: Bools) -> csr_array:
+        """Each link's summed histograms, if the other links are `chosen`."""
+        on = np.append(chosen, True)  # at -1, a tracklet that goes on
+        first, second = on[self.other], on[self.link] & (self.other >= 0)
+        link = np.append(self.link[first], self.other[second])
+        meeting = np.append(np.flatnonzero(first), np.flatnonzero(second))
+        shape = (len(chosen), len(self.link))
+        return csr_array((np.ones(len(link)), (link, meeting)), shape=shape) @ self.histograms
 
     def costs(self, model: Model, n_links: int) -> tuple[Floats, Ints, Floats]:
         """The linear cost of each link, the pairs of links, and their costs."""
@@ -217,12 +231,15 @@ def _classes(people: _People, seen: _Relation, labels: Labels | None) -> Ints:
     return kind
 
 
-def _histograms(people: _People, offset_before: Floats, after: _Relation, kind: Ints) -> csr_array:
+def _histograms(
+    people: _People, offset_before: Floats, after: _Relation, absence: Ints, kind: Ints
+) -> csr_array:
     change = norm(after.offset[:, :1] - offset_before[:, :1])
     bins = {
         "distance": np.digitize(norm(after.offset), DISTANCES),
         "formation": np.digitize(change, CHANGES).repeat(N_SAMPLES, axis=1),
         "velocity": np.digitize(norm(after.drift), SPEEDS),
+        "absence": absence[:, None].repeat(N_SAMPLES, axis=1),
         "angles": _unordered(after.sees, after.seen),
         "actions": _unordered(people.action[after.one], people.action[after.other]),
     }

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import validate
-from ..jit import Floats
+from ..jit import Floats, Ints
 from ..problem import Problem
 from ..solution import Solution, Status
 from ..solve import solve
@@ -42,13 +42,13 @@ class Round(NamedTuple):
 
 
 ROUNDS = (
-    Round("near links", 0.2, 4, 0.1),
+    Round("near links", 0.2, 4),
     Round("middle links", 0.8, 6, 0.25),
-    Round("far links", 2.0, 6),
+    Round("far links", 2.0, 6, 0.45),
     Round("last links", 5.0, 8),
 )
 POINT_ROUND = Round("next frames", 0.0, 4)
-EAGERNESS = 1.5  # a missed link splits a track for good, which costs more than a wrong one
+EAGERNESS = 1.6  # a missed link splits a track for good, which costs more than a wrong one
 SURE = 1.0  # the log odds of a link that is settled before the last round
 LEAD = 0.5  # and how far it is ahead of every rival
 OWN_LINK = 4.0  # the log odds that the word of a polished tracker adds
@@ -77,15 +77,17 @@ class Linker:
         max_gap: float = ROUNDS[-1].seconds,
         features: Mapping[str, Feature | None] | None = None,
         n_tracked: int | None = None,
+        keep_faint: bool = False,
     ) -> Linker:
         """Cut the tracker's tracks, or else those of a frame-to-frame flow, into sure pieces.
 
         A tracker's rows are the first `n_tracked`; any after them are residual detections.
         """
+        which = np.arange(len(rows))[:n_tracked]
         if rows.identity is None:
-            steps, tracks, drift = _frame_to_frame(rows)
+            which = which if keep_faint else confident(rows)
+            steps, tracks, drift = _frame_to_frame(rows, which)
         else:
-            which = np.arange(len(rows))[:n_tracked]
             steps, drift = Steps.among(rows, which), Drift.none(rows)
             tracks = Tracklets.from_labels(rows.identity[which], rows.frame[which])
         polished = rows.identity is not None and is_polished(rows, tracks)
@@ -163,9 +165,8 @@ class Linker:
         self.tracklets = self.tracklets.joined(solved(problem))
 
 
-def _frame_to_frame(rows: Rows) -> tuple[Steps, Tracklets, Drift]:
+def _frame_to_frame(rows: Rows, which: Ints) -> tuple[Steps, Tracklets, Drift]:
     """Chain detections by min-cost flow. For drifting points, alternate that with the drift."""
-    which = confident(rows)
 
     def chained(drift: Drift) -> tuple[Steps, Tracklets, Drift]:
         steps = Steps.among(replace(rows, position=rows.position - drift.at(rows.frame)), which)
@@ -195,6 +196,11 @@ def _against_ending(links: Links, log_odds: Floats) -> Floats:
 
 def solved(problem: Problem) -> Solution:
     """Solve, with a limit that only a freak problem with pair costs reaches."""
+    if len(problem.pairs) and np.isinf(problem.pair_cost).all():
+        # Exclusions seldom bind, and then the flow's optimum is the answer.
+        free = solved(problem.replace(pairs=None))
+        if Solution.from_links(problem, free.links, free.used).cost < np.inf:
+            return replace(free, certificate=None)
     limit = SAFETY_SECONDS + SAFETY_PER_LINK * problem.n_links if len(problem.pairs) else None
     solution = solve(problem, time_limit=limit)
     if solution.status is Status.INTERRUPTED:

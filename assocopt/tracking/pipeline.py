@@ -17,8 +17,6 @@ from .result import Summary, assemble
 from .rows import Tracklets
 from .tracklets import Options, Stitching, build
 
-REAL = 0.5  # the log odds that a track needs; the boxes of a doubtful one are poor even if real
-
 
 def track(
     table: Any,
@@ -93,7 +91,7 @@ def _finish(
     solution = solved(problem)
     tracks = linker.pieces.joined(solution)
     if built.reject and len(tracks):
-        real = built.model.networks["tracks"](track_features(scene, tracks)) > REAL
+        real = built.model.networks["tracks"](track_features(scene, tracks)) > 0
         tracks = tracks.take(np.flatnonzero(real))
     tracks = tracks.take(np.lexsort((tracks.first, scene.rows.frame[tracks.first])))
     samples = Samples.of(scene, tracks).plus(_on_paths(built, solution, tracks))

@@ -32,12 +32,12 @@ class Summary(NamedTuple):
         own = (samples.row >= 0) & (samples.row < n_rows)
         row, track = samples.row[own], samples.track[own]
         if (identity := scene.rows.identity) is None:
-            new = np.diff(samples.frame[own]) > 1
+            new, split = np.diff(samples.frame[own]) > 1, np.zeros(0, np.bool_)
         else:
             new = (np.diff(identity[row]) != 0) | (identity[row[1:]] < 0)
-        by_id = np.lexsort((samples.frame[own], identity[row])) if identity is not None else row[:0]
-        ids = identity[row[by_id]] if identity is not None else by_id
-        split = (np.diff(ids) == 0) & (ids[1:] >= 0) & (np.diff(track[by_id]) != 0)
+            by_id = np.lexsort((samples.frame[own], identity[row]))
+            ids = identity[row[by_id]]
+            split = (np.diff(ids) == 0) & (ids[1:] >= 0) & (np.diff(track[by_id]) != 0)
         return cls(
             rows=n_rows,
             tracks=int(track.max(initial=-1)) + 1,
@@ -97,13 +97,17 @@ def assemble(
     if len(new) and "score" in source.names:
         score = source.numbers("score")
         columns[source.names["score"]] = np.append(score, score[earlier])
-    columns["track"] = spread(samples.track, -1)
-    columns["filled"] = np.arange(n + len(new)) >= n
+    added = {"track": spread(samples.track, -1), "filled": np.arange(n + len(new)) >= n}
     if detections is not None:
-        columns["detection"] = spread(np.where(samples.row >= n, samples.row - n, -1), -1)
+        added["detection"] = spread(np.where(samples.row >= n, samples.row - n, -1), -1)
     if margin is not None:
-        columns["margin"] = spread(margin, np.nan)
-    result = pd.DataFrame(columns, index=_index(data.index, len(new)), copy=False)
+        added["margin"] = spread(margin, np.nan)
+    for name in [name for name in added if name in columns]:  # the user's own is not overwritten
+        other = f"input_{name}"
+        while other in columns:
+            other = f"input_{other}"
+        columns[other] = columns.pop(name)
+    result = pd.DataFrame(columns | added, index=_index(data.index, len(new)), copy=False)
     if source.polars_schema is not None:
         return _to_polars(result, source)
     result.attrs = {**data.attrs, "summary": summary._asdict()}

@@ -253,6 +253,6 @@ def _probabilities(score: Floats) -> Floats:
         return np.ones(len(score))
     if score.min() >= 0 and score.max() <= 1:
         # A detector that is never confident is judged by its own best detections.
-        return np.minimum(score / max(min(np.quantile(score, 0.98) / 0.9, 1), 1e-9), 1)
+        return np.minimum(score / max(min(np.quantile(score, 0.98) / 0.85, 1), 1e-9), 1)
     rank = np.searchsorted(np.sort(score), score, "right") / len(score)
     return 1 - 0.7 * (1 - rank) ** 2

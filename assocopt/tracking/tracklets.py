@@ -14,6 +14,7 @@ from ..errors import InvalidInputError, listed
 from ..jit import INF, Floats, Ints
 from ..problem import Problem
 from ..validate import TrackCount, whole_number
+from .beliefs import hopeful
 from .cutting import overlapping
 from .hypotheses import Hypothesis, Paths, ResidualPaths
 from .interactions import CLASSES, Labels, Meetings
@@ -26,6 +27,7 @@ from .table import Table, positive
 FAINTEST = 0.05  # detections with a lower score are not even residual
 SAME_BOX = 0.7  # the overlap at which a detection is one that a tracklet already has
 MAX_GAP_FRAMES = 1_000_000
+POINT_GAP = 7.0  # seconds
 POINT_GAP_FRAMES = 100  # the default's limit: beyond it, a point could be anywhere
 
 
@@ -35,7 +37,8 @@ class Options(TypedDict, total=False):
     columns: Mapping[str, Any] | None
     """Your column names, keyed by ours."""
     max_gap: float | None
-    """The longest gap to link across, in seconds (frames, without `fps`). By default 5."""
+    """The longest gap to link across, in seconds (frames, without `fps`). By default 5
+    for boxes and 7 for points."""
     n_tracks: TrackCount
     """The number of tracks, or (least, most)."""
     detections: Any
@@ -85,7 +88,9 @@ def from_tracklets(table: Any, fps: float | None = None, **options: Unpack[Optio
     return built.problem.replace(node_names=names)
 
 
-def build(table: Any, fps: float | None, tracked: bool, options: Options, reject: bool | None = False) -> Stitching:
+def build(
+    table: Any, fps: float | None, tracked: bool, options: Options, reject: bool | None = False
+) -> Stitching:
     """Cut or form tracklets, price their links, and add paths and interactions."""
     if unknown := options.keys() - Options.__annotations__.keys():
         known = listed(Options.__annotations__, 20)
@@ -100,7 +105,11 @@ def build(table: Any, fps: float | None, tracked: bool, options: Options, reject
     rows = source.rows(fps, ids=tracked, appearance=options.get("appearance"), extra=detections)
     n_rows = len(source.data)
     linker = Linker.start(
-        rows, _max_gap(rows, options.get("max_gap")), options.get("features"), n_rows
+        rows,
+        _max_gap(rows, options.get("max_gap")),
+        options.get("features"),
+        n_rows,
+        reject is False,
     )
     counted = options.get("n_tracks") is not None
     if reject and counted:
@@ -117,6 +126,11 @@ def build(table: Any, fps: float | None, tracked: bool, options: Options, reject
         labels = _labels(source, rows, interactions) if isinstance(interactions, Mapping) else None
         linear, pairs, pair_cost = Meetings.among(links, cost, labels).costs(model, len(links))
         cost = cost + linear
+        kept = hopeful(links, cost, pairs, pair_cost)
+        both = kept[pairs].all(axis=1)
+        pairs, pair_cost = pairs[both], pair_cost[both]
+        # A given number of tracks may need links that are hopeless otherwise.
+        cost = np.where(kept | counted, cost, INF)
     last = Bridges(links.tail_row, links.head_row, cost)
     bridges = Bridges(*map(np.concatenate, zip(last, *linker.settled, strict=True)))
 
@@ -132,7 +146,7 @@ def _max_gap(rows: Rows, max_gap: float | None) -> float:
     if max_gap is not None:
         return positive("max_gap", max_gap, MAX_GAP_FRAMES / rows.fps)
     if rows.size is None:  # a time-lapse has many seconds between its frames
-        return float(np.clip(ROUNDS[-1].seconds * rows.fps, 3, POINT_GAP_FRAMES)) / rows.fps
+        return float(np.clip(POINT_GAP * rows.fps, 3, POINT_GAP_FRAMES)) / rows.fps
     return ROUNDS[-1].seconds
 
 

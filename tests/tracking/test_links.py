@@ -1,0 +1,126 @@
+"""The builders, and each kind of evidence for a link."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import assocopt as ao
+from assocopt.tracking.hypotheses import Paths
+
+from .scenes import FPS, as_points, broken, is_right, walkers
+
+
+@pytest.mark.parametrize("kind", [as_points, pd.DataFrame])
+def test_from_detections_finds_the_people_and_remembers_their_rows(kind):
+    table = kind(broken(walkers(), last=61))
+    problem = ao.from_detections(table, neighbours=3)
+    assert problem.n_links <= 3 * len(table)
+    tracks = ao.solve(problem).named_tracks
+    assert sorted(map(list, tracks)) == sorted(map(list, table.groupby("person").groups.values()))
+
+
+def test_a_detection_costs_its_log_odds_of_being_false():
+    table = walkers(n=2, n_frames=1).assign(score=[0.9, 0.2])
+    np.testing.assert_allclose(ao.from_detections(table).node_cost, np.log([1 / 9, 4]))
+
+
+def test_the_gate_keeps_the_nearest_points():
+    place = np.random.default_rng(0).random((600, 2))
+    table = pd.DataFrame(place, columns=["x", "y"]).assign(frame=np.arange(600) // 300)
+    links = ao.from_detections(table, neighbours=3).links
+    nearest = np.linalg.norm(place[:300, None] - place[300:], axis=2).argsort(axis=1)[:, :3]
+    assert links[:, 1].tolist() == (300 + nearest).ravel().tolist()
+
+
+def test_from_tracklets_has_every_row_in_one_node():
+    table = broken(walkers())
+    names = ao.from_tracklets(table, fps=FPS).node_names
+    assert sorted(map(list, names)) == sorted(map(list, table.groupby("id").groups.values()))
+
+
+def test_features_can_be_added_and_replaced():
+    table = broken(walkers())
+    veto = {"veto": lambda links: np.where(links.seconds > 0.5, np.inf, 0)}
+    assert ao.stitch(table, fps=FPS, features=veto).track.max() == 4
+    problem = ao.from_tracklets(table, fps=FPS, features={"motion": lambda links: links.gap})
+    assert set(problem.link_cost) == {17}
+
+
+def test_a_gap_follows_the_residual_detections():
+    truth = walkers()
+    inside = (truth.person == 0) & truth.frame.between(60, 75)
+    truth.loc[inside, "top"] += 30 * np.sin(np.linspace(0, np.pi, 16))
+    result = ao.stitch(broken(truth), fps=FPS, detections=truth.drop(columns="id"), smooth=False)
+    assert result.detection[result.filled].tolist() == truth.index[inside].tolist()
+    np.testing.assert_allclose(result.top[result.filled], truth.top[inside])
+    faint = ao.track(truth.assign(score=np.where(inside, 0.2, 0.9)), fps=FPS)
+    assert is_right(faint)
+    assert not faint.filled.any()
+
+
+def test_no_detection_ends_up_in_two_tracks():
+    truth = walkers(n=3, noise=0.1).query("person != 1")
+    truth = truth.assign(top=truth.person * 10.0, id=truth.person)
+    table = broken(broken(truth, 0), 2)
+    between = truth[(truth.person == 0) & truth.frame.between(60, 75)].assign(top=10.0)
+    problem = ao.from_tracklets(table, fps=FPS, detections=between)
+    assert np.isinf(problem.pair_cost).any()
+    used = ao.stitch(table, fps=FPS, detections=between).query("detection >= 0").detection
+    assert len(used) >= 8
+    assert used.is_unique
+
+
+def test_other_sources_of_paths_plug_in():
+    def detour(scene, bridges):
+        bridge = np.array([bridges.cost.argmin()])
+        frame = scene.rows.frame[bridges.tail_row[bridge]] + 1
+        box = np.array([[7.0, 7.0, 4.0, 4.0]])
+        return Paths(bridge, np.array([-1.0]), np.array([0]), frame, box, np.array([-1]))
+
+    result = ao.stitch(broken(walkers()), fps=FPS, hypotheses=[detour], fill=False, smooth=False)
+    assert result[result.filled][["frame", "left"]].to_numpy().tolist() == [[60, 5]]
+
+
+@pytest.mark.parametrize("column", ["histogram", "embedding"])
+@pytest.mark.parametrize("gap", [0, 10])
+def test_appearance_overrules_motion_and_the_tracker(column, gap):
+    table = walkers(n=4).query(f"not 70 < frame <= {70 + gap}")
+    person = table.person.mask((table.frame > 70) & (table.person == 0), 4)
+    noise = np.random.default_rng(0).random((len(table), 8))
+    table = table.assign(person=person, **{column: list(np.eye(8)[person] + 0.1 * noise)})
+    assert is_right(ao.stitch(table, fps=FPS))
+    assert not is_right(ao.stitch(table, fps=FPS, features={"appearance": None}))
+
+
+def couples(seed, n=12):
+    """Couples who walk side by side, and swerve together while they are hidden."""
+    rng = np.random.default_rng(seed)
+    frame, person = np.divmod(np.arange(30 * 2 * n), 2 * n)
+    swerve = rng.choice([-1.0, 1.0], n)[person // 2] * np.clip((frame - 12) / 6, 0, 1)
+    y = 15 * (person // 2) + 0.7 * (person % 2) + swerve
+    table = pd.DataFrame({"frame": frame, "person": person, "x": 0.5 * frame, "y": y})
+    table[["x", "y"]] += rng.normal(0, 0.05, (len(table), 2))
+    return table.assign(id=person + 100 * (frame > 15)).query("not 12 < frame < 18")
+
+
+def test_interactions_favour_couples_that_keep_their_formation():
+    table = couples(0, n=1)
+    problem = ao.from_tracklets(table, fps=2.5, interactions=True, features={"motion": None})
+    person = np.array([table.person[rows[0]] for rows in problem.node_names])
+    true = np.equal(*person[problem.links].T)
+    both = true[problem.pairs].all(axis=1)
+    assert problem.pair_cost[both].max() < min(0, problem.pair_cost[~both].min())
+    assert not len(ao.from_tracklets(table, fps=2.5, interactions=False).pairs)
+    assert is_right(ao.stitch(couples(1), fps=2.5, interactions=True))
+
+
+@pytest.mark.parametrize(
+    ("columns", "labels"),
+    [({"pose": 1.6}, True), ({"action": "Standing"}, True), ({}, {(1, 0): "passing"})],
+)
+def test_poses_actions_and_labels_change_the_pair_costs(columns, labels):
+    table, options = couples(0, n=1), {"fps": 2.5, "features": {"motion": None}}
+    plain = ao.from_tracklets(table, **options)
+    told = ao.from_tracklets(table.assign(**columns), interactions=labels, **options)
+    assert np.array_equal(plain.pairs, told.pairs)
+    assert not np.allclose(plain.pair_cost, told.pair_cost)
