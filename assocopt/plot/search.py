@@ -87,7 +87,7 @@ def _layout(nodes: list[Subproblem]) -> Floats:
 def _fates(nodes: list[Subproblem], best_cost: float) -> NDArray[np.str_]:
     split, best, pruned, still_open, infeasible = _FATES
     bound, cost = np.array([(node.bound, node.cost) for node in nodes]).T
-    is_parent = np.isin(np.arange(len(nodes)), [node.parent for node in nodes[1:]])
+    is_parent = np.isin(np.arange(len(nodes)), [node.parent or 0 for node in nodes[1:]])
     found_best = (cost == best_cost) & (cost < INF)
     first = found_best & (np.cumsum(found_best) == 1)
     beaten = bound + tolerance(best_cost) >= best_cost if best_cost < INF else bound == INF
