@@ -86,6 +86,13 @@ def test_a_long_silence_is_skipped_and_ends_every_track():
     assert result["track"].tolist() == [*table["who"], *(table["who"] + 3)]
 
 
+def test_a_window_must_span_several_of_the_frames_steps():
+    table = walkers(40).eval("frame = 6 * frame").rename(columns={"left": "x", "top": "y"})
+    with pytest.raises(ao.InvalidInputError, match=r"steps of 6, so .* at least 30"):
+        streamed(table, 3, None)
+    assert streamed(table, 3, None, window=30)[0]["track"].tolist() == table["who"].tolist()
+
+
 def test_the_state_does_not_grow():
     table, stream, sizes = walkers(900), Stream(FPS), []
     for _, chunk in table.groupby((table["frame"] - 1) // 300):

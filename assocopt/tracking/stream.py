@@ -22,6 +22,7 @@ from .linking import ROUNDS, solved
 from .result import Summary
 from .table import LARGEST, MAX_FPS, Table, positive
 
+_STRIDE_FRAMES = 5  # it takes this many frames to tell that only every k-th was looked at
 _WHOLE_VIDEO = {
     "n_tracks": "a stream has no total",
     "appearance": "use the column histogram or embedding",
@@ -74,6 +75,7 @@ class Stream:
         self._tracks = np.empty(0, np.int64)  # of the finished rows, which lead the backlog
         self._start = -math.inf  # the first unfinished frame
         self._open = -math.inf  # the first frame that may still get rows
+        self._opening = np.empty(0, np.int64)  # the first few frames
         self._blank = pd.DataFrame()
         self._polars = self._has_detections = self._closed = False
 
@@ -104,6 +106,7 @@ class Stream:
             if frame is None
             else whole_number("frame", frame, -int(LARGEST), int(LARGEST))
         )
+        opening = self._check_stride(frames)
         if not self._rows.begun and len(source.data.columns):
             self._blank = self._solve(source.data.iloc[:0], None)  # also refuses a wrong option
             self._polars = source.polars_schema is not None
@@ -114,6 +117,7 @@ class Stream:
             self._detections.add(extra, self._detections.check(extra, self._open))
             self._has_detections = True
         self._rows.add(source, frames)
+        self._opening = opening
         self._open = max(self._open, reached, frames[-1] if len(frames) else -math.inf)
         return self._finish_due()
 
@@ -121,6 +125,19 @@ class Stream:
         """End the stream, and return every row that is left."""
         self._closed, self._open = True, math.inf
         return self._finish_due()
+
+    def _check_stride(self, frames: Ints) -> Ints:
+        """Without `fps`, gaps count in the frames' own stride, which every window must show."""
+        if self._fps is not None or len(self._opening) == _STRIDE_FRAMES:
+            return self._opening
+        opening = np.union1d(self._opening, frames)
+        stride = np.gcd.reduce(np.diff(opening)) if len(opening) >= _STRIDE_FRAMES else 1
+        if stride > 1 and self.delay < _STRIDE_FRAMES * stride:
+            raise InvalidInputError(
+                f"the frames go in steps of {stride}, so without fps the window must be "
+                f"at least {_STRIDE_FRAMES * stride}"
+            )
+        return opening[:_STRIDE_FRAMES]
 
     def _finish_due(self) -> Any:
         blocks = []
