@@ -20,12 +20,15 @@ from .solve import solve
 from .verify import verify
 
 if TYPE_CHECKING:
+    from . import generate, plot
     from .analysis.compare import compare
     from .analysis.k_best import k_best
     from .analysis.margins import margins
+    from .analysis.search_tree import rowmin_search
     from .analysis.track_count import cost_by_track_count
-    from .formats import read, read_solution, write, write_solution
+    from .formats import interop, read, read_solution, write, write_solution
     from .solvers.paths import k_shortest_paths, k_shortest_paths_batch
+    from .solvers.quadratic.row_bounds import RowBounds
     from .solvers.registry import available, register_backend
     from .tracking.detections import from_detections
     from .tracking.fit import fit
@@ -35,6 +38,8 @@ if TYPE_CHECKING:
 
 # These load on first use, so that a tracker that only calls `solve` never imports pandas.
 _LAZY: dict[str, str] = {
+    "RowBounds": ".solvers.quadratic.row_bounds",
+    "rowmin_search": ".analysis.search_tree",
     "available": ".solvers.registry",
     "compare": ".analysis.compare",
     "cost_by_track_count": ".analysis.track_count",
@@ -54,6 +59,7 @@ _LAZY: dict[str, str] = {
     "write": ".formats",
     "write_solution": ".formats",
 }
+_LAZY_MODULES = {"generate": ".generate", "interop": ".formats.interop", "plot": ".plot"}
 
 __all__ = [
     "AssocoptError",
@@ -61,6 +67,7 @@ __all__ = [
     "InvalidInputError",
     "MissingExtraError",
     "Problem",
+    "RowBounds",
     "Solution",
     "Status",
     "TimeLimitError",
@@ -73,13 +80,17 @@ __all__ = [
     "from_detections",
     "from_occupancy",
     "from_tracklets",
+    "generate",
+    "interop",
     "k_best",
     "k_shortest_paths",
     "k_shortest_paths_batch",
     "margins",
+    "plot",
     "read",
     "read_solution",
     "register_backend",
+    "rowmin_search",
     "solve",
     "stitch",
     "track",
@@ -90,6 +101,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name in _LAZY_MODULES:
+        return import_module(_LAZY_MODULES[name], __name__)
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(_LAZY[name], __name__), name)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
-from numbers import Real
 
 from . import validate
 from .errors import InvalidInputError, TimeLimitError
@@ -58,8 +57,8 @@ def solve(
     if not isinstance(problem, Problem):
         raise InvalidInputError(f"problem must be a Problem, not {type(problem).__name__}")
     run = Run(
-        INF if time_limit is None else _non_negative("time_limit", time_limit),
-        _non_negative("gap", gap),
+        INF if time_limit is None else validate.non_negative("time_limit", time_limit),
+        validate.non_negative("gap", gap),
         None if start is None else _costed(problem, start),
         executor,
         progress,
@@ -68,12 +67,6 @@ def solve(
     if solution.history and solution.status is Status.OPTIMAL:
         return solution
     return _finished(solution, run)
-
-
-def _non_negative(name: str, value: float) -> float:
-    if not ((type(value) is float or isinstance(value, Real)) and value >= 0):
-        raise InvalidInputError(f"{name} must be a number that is at least 0, not {value!r}")
-    return float(value)
 
 
 def _costed(problem: Problem, start: Solution) -> Solution:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from operator import index
 from typing import Any
 
@@ -30,6 +31,13 @@ def whole_number(name: str, value: Any, least: int = 0, most: float = INF) -> in
     if number > most:
         raise InvalidInputError(f"{name} is {number:,}, but the limit is {most:,}")
     return number
+
+
+def non_negative(name: str, value: Any) -> float:
+    """Return `value` as a float that is at least 0."""
+    if not ((type(value) is float or isinstance(value, Real)) and value >= 0):  # type: ignore[operator]
+        raise InvalidInputError(f"{name} must be a number that is at least 0, not {value!r}")
+    return float(value)
 
 
 def numbers(name: str, value: ArrayLike) -> NDArray[Any]:

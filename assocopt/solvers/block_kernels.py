@@ -12,6 +12,9 @@ from ..jit import INF, NONE, ONE, Bools, Floats, Indices, Ints, inline, kernel, 
 
 TAIL, HEAD, OWN = range(3)
 KEY_FIRST, KEY_SECOND, COUNT, BLOCK = range(4)  # a slot of the hash table of candidate blocks
+# Blocks of tails, or of heads, are the usual kind. Counting them alike would let chance overlaps
+# of a tail and a head chip pairs off them, which weakens every bound.
+SAME_SIDE_WEIGHT = 4
 
 
 @kernel
@@ -89,7 +92,7 @@ def _run_length(pairs: Ints, group: Indices, first: int) -> int:
         other = unsigned(pairs[last, 1])
         if group[TAIL, other] != group[TAIL, b] or group[HEAD, other] != group[HEAD, b]:
             break
-        if other == a or b == a or group[TAIL, b] == group[HEAD, b]:  # linear, or in no group
+        if group[TAIL, b] == group[HEAD, b]:  # in no group, so not alike at all
             break
         last += 1
     return last - first
@@ -133,14 +136,14 @@ def assign_pairs(
             if _may_meet(a, b, group, free):
                 if 2 * used[0] > len(table) and not choosing:
                     return -1
-                for option in range(4):  # tails with tails and heads with heads win ties
+                for option in range(4):  # tail-tail, head-head, tail-head, head-tail
                     g, h = group[option & 1, a], group[(option ^ option >> 1) & 1, b]
                     g = unsigned(own + a) if group[TAIL, a] == group[HEAD, a] else g
                     h = unsigned(own + b) if group[TAIL, b] == group[HEAD, b] else h
                     if g != NONE and h != NONE:
                         slot = _slot(table, g, h, used)
                         if not choosing:
-                            table[slot, COUNT] += run
+                            table[slot, COUNT] += run * (SAME_SIDE_WEIGHT if option < 2 else 1)
                         elif best == NONE or table[slot, COUNT] > table[best, COUNT]:
                             best = slot
             if best != NONE:

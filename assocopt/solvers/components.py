@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from time import perf_counter
 from typing import NoReturn
 
 import numpy as np
@@ -12,10 +13,12 @@ from ..errors import InfeasibleError, listed
 from ..graph import find_root, group_by
 from ..jit import INF, Bools, Floats, Indices, Ints, inline, kernel, unsigned
 from ..problem import Problem
-from ..solution import Solution, Status
+from ..solution import Progress, Solution, Status
 from .flow.method import solve_flow
 from .parts import Part
 from .run import Run
+
+Method = Callable[[Problem, Run], Solution]
 
 
 @inline
@@ -78,53 +81,113 @@ def split(problem: Problem, least_size: int = 0) -> list[Part]:
 
 
 def solve_by_parts(
-    problem: Problem, run: Run, method: Callable[[Problem, Run], Solution], least_size: int
+    problem: Problem, run: Run, method: Method, least_size: int, preview: bool = False
 ) -> Solution:
     """Run `method` on each part, on the run's executor if it has one, and merge the results.
 
-    Parts share the time by their sizes. Those that need more go again with what is left.
+    Parts share the time by their sizes. Those that need more go again with what is left. With
+    `preview`, each first gets no time at all, so that progress can be reported from the start.
     `method` must be picklable for executors with other processes.
     """
     parts = split(problem, least_size)
     if len(parts) == 1:
         return method(problem, run)
-    starts = [None if run.start is None else part.restrict(run.start) for part in parts]
-    solved: dict[int, Solution] = {}
-    pending, gap = list(range(len(parts))), run.gap
-    while True:
-        sizes = np.array(
-            [parts[k].problem.n_variables + len(parts[k].problem.pairs) for k in pending]
-        )
+    team = _Team(problem, run, method, parts)
+    gap = run.gap
+    try:
+        if preview:
+            team.take_turns(gap, hurry=True)
+        while True:
+            before = run.remaining
+            team.take_turns(gap)
+            solution = team.merged()
+            gap_only = gap > 0 and solution.status is not Status.TIME_LIMIT
+            worthwhile = gap_only or run.remaining > 0.2 * before
+            if not (team.pending() and worthwhile) or run.close_enough(
+                solution.cost, solution.bound
+            ):
+                return solution
+            gap = 0.0 if gap_only else gap  # costs of both signs can cancel, which widens the gap
+    except KeyboardInterrupt:
+        if not team.solved:
+            raise
+        team.halt()
+        team.take_turns(gap, hurry=True)
+        return team.merged(Status.INTERRUPTED)
+    finally:
+        team.halt()
+
+
+class _Team:
+    """The parts of one problem, and the best that is known of each."""
+
+    def __init__(self, problem: Problem, run: Run, method: Method, parts: list[Part]) -> None:
+        self.problem, self.run, self.method, self.parts = problem, run, method, parts
+        self.solved: dict[int, Solution] = {}
+        self.known = np.tile([INF, -INF], (len(parts), 1))  # each part's cost and bound
+        self.flag = bytearray(1)
+
+    def halt(self) -> None:
+        """Tell the parts that other threads are still solving to stop."""
+        self.flag[0] = True
+
+    def pending(self) -> list[int]:
+        unfinished = Status.TIME_LIMIT, Status.GAP_LIMIT
+        solved = self.solved
+        return [
+            k for k in range(len(self.parts)) if k not in solved or solved[k].status in unfinished
+        ]
+
+    def take_turns(self, gap: float, hurry: bool = False) -> None:
+        """Give each pending part its share of the time. In a hurry, only new ones get a turn."""
+        pending = [k for k in self.pending() if not (hurry and k in self.solved)]
+        problems = [self.parts[k].problem for k in pending]
+        sizes = np.array([part.n_variables + len(part.pairs) for part in problems])
+        here = hurry or self.run.executor is None
         # One after another, each takes its share of what is left. Workers get theirs at once.
-        shares = sizes / (sizes.sum() if run.executor else np.cumsum(sizes[::-1])[::-1])
-        jobs = (
-            (parts[k].problem, run.remaining * share, gap, solved.get(k, starts[k]))
+        shares = sizes / (np.cumsum(sizes[::-1])[::-1] if here else sizes.sum())
+        runs = (
+            Run(
+                0.0 if hurry else self.run.remaining * share,
+                gap,
+                self.solved.get(k) or (self.run.start and self.parts[k].restrict(self.run.start)),
+                progress=partial(self._note, k) if here else None,
+                halted=self.flag,
+            )
             for k, share in zip(pending, shares, strict=True)
         )
-        before = run.remaining
-        for k, result in zip(pending, run.map(partial(_solve_part, method), jobs), strict=True):
+        jobs = zip(problems, runs, strict=True)
+        results = (map if here else self.run.map)(partial(_solve_part, self.method), jobs)
+        for k, result in zip(pending, results, strict=True):
             if result is None:
-                raise_infeasible(problem, parts[k].nodes[parts[k].problem.required])
-            solved[k] = result
+                part = self.parts[k]
+                raise_infeasible(self.problem, part.nodes[part.problem.required])
+            self.solved[k] = result
+            self._note(k, Progress(0.0, result.cost, result.bound))
             if result.status is Status.INTERRUPTED:
-                break
-        solution = _merge(problem, parts, solved)
-        run.report(solution.cost, solution.bound)
-        pending = [k for k in solved if solved[k].status in (Status.TIME_LIMIT, Status.GAP_LIMIT)]
-        gap_only = gap > 0 and solution.status is not Status.TIME_LIMIT
-        worthwhile = gap_only or (before > 0 and run.remaining > 0.2 * before)
-        stopped = solution.status is Status.INTERRUPTED or not pending or not worthwhile
-        if stopped or run.close_enough(solution.cost, solution.bound):
-            return solution
-        gap = 0.0 if gap_only else gap  # costs of both signs can cancel, which widens the gap
+                raise KeyboardInterrupt
+
+    def _note(self, k: int, progress: Progress) -> None:
+        self.known[k] = min(self.known[k, 0], progress.cost), max(self.known[k, 1], progress.bound)
+        if len(self.solved) >= len(self.parts) - 1:
+            self.run.report(*self.known.sum(axis=0).tolist())
+
+    def merged(self, status: Status | None = None) -> Solution:
+        used, links = np.zeros(self.problem.n_nodes, np.bool_), []
+        for k, solution in self.solved.items():
+            used[self.parts[k].nodes[solution.path]] = True
+            links.append(self.parts[k].links[solution.links])
+        statuses = {solution.status for solution in self.solved.values()}
+        limits = Status.TIME_LIMIT, Status.MEMORY_LIMIT, Status.ITERATION_LIMIT
+        status = status or next((limit for limit in limits if limit in statuses), Status.FEASIBLE)
+        whole = Solution.from_links(self.problem, np.concatenate(links), used)
+        return whole.with_bound(self.known[:, 1].sum(), status)
 
 
-def _solve_part(
-    method: Callable[[Problem, Run], Solution], job: tuple[Problem, float, float, Solution | None]
-) -> Solution | None:
+def _solve_part(method: Method, job: tuple[Problem, Run]) -> Solution | None:
     """Solve a part, keeping what an earlier attempt found. None means that it is infeasible."""
-    problem, time_limit, gap, start = job
-    run = Run(time_limit, gap, start)
+    problem, run = job
+    run.began, start = perf_counter(), run.start  # it may have waited, or come from another clock
     try:
         solution = method(problem, run)
     except InfeasibleError:
@@ -132,18 +195,6 @@ def _solve_part(
     best = solution if start is None or solution.cost <= start.cost else start
     bound = solution.bound if start is None else max(solution.bound, start.bound)
     return best.with_bound(bound, solution.status)
-
-
-def _merge(problem: Problem, parts: list[Part], solved: dict[int, Solution]) -> Solution:
-    used = np.zeros(problem.n_nodes, np.bool_)
-    for k, solution in solved.items():
-        used[parts[k].nodes[solution.path]] = True
-    links = np.concatenate([parts[k].links[solution.links] for k, solution in solved.items()])
-    bound = sum(s.bound for s in solved.values()) if len(solved) == len(parts) else -INF
-    statuses = {solution.status for solution in solved.values()}
-    by_weight = (Status.INTERRUPTED, Status.TIME_LIMIT, Status.MEMORY_LIMIT, Status.ITERATION_LIMIT)
-    status = next((status for status in by_weight if status in statuses), Status.FEASIBLE)
-    return Solution.from_links(problem, links, used).with_bound(bound, status)
 
 
 def raise_infeasible(problem: Problem, suspects: Ints | None = None) -> NoReturn:

@@ -22,17 +22,19 @@ class Run:
     """Tracks to start from, costed for this problem: inf if they are only a hint."""
     executor: Executor | None = None
     progress: Callable[[Progress], object] | None = None
+    halted: bytes | bytearray = b"\0"
+    """Another thread ends the run's time by setting this byte."""
     history: tuple[Progress, ...] = ()
     began: float = field(default_factory=perf_counter)
 
     @property
     def remaining(self) -> float:
         """The seconds that are left."""
-        return max(self.time_limit - (perf_counter() - self.began), 0.0)
+        return 0.0 if self.halted[0] else max(self.time_limit - (perf_counter() - self.began), 0.0)
 
     @property
     def expired(self) -> bool:
-        return perf_counter() - self.began >= self.time_limit
+        return self.remaining == 0
 
     def map(self, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         """`map`, on the executor if there is one."""

@@ -1,0 +1,75 @@
+"""Choose where to branch, and mark the slots that a frame's children get."""
+
+from __future__ import annotations
+
+from ...jit import INF, greatest, inline, step
+from .arena import BRANCHED, PROBING, Arena, Record
+
+# A probe keeps the slots within this fraction of the gap, which fall apart into small components.
+PROBE_WIDTH = 0.05
+# Doubt between parallel links counts for less, because settling it frees no other group.
+PARALLEL_DOUBT = 0.3
+
+
+@step
+def choose_branch(arena: Arena, frame: Record, gap: float) -> None:
+    """Pick an ambiguous group with ambiguous neighbours, to take its favourite or not.
+
+    All links to the favourite's partner go together, unless the group has no others.
+    """
+    groups, slots = arena.groups, arena.slots
+    scale = 0.3 * gap if gap < INF else 1.0
+    for g in range(frame.first, frame.stop):
+        group, doubt = groups[g], 0.0
+        for s in range(group.start, group.stop):
+            if s != group.favourite:
+                parallel = slots[s].partner == slots[group.favourite].partner
+                closeness = scale / (scale + slots[s].cost)
+                doubt = greatest((PARALLEL_DOUBT if parallel else 1.0) * closeness**2, doubt)
+        group.doubt = doubt
+    highest = -1.0
+    for g in range(frame.first, frame.stop):
+        group, around, options = groups[g], 0.1, 0
+        for e in range(group.first_edge, group.stop_edge):
+            around += groups[arena.edges[e].other].doubt
+        if group.doubt * around > highest:
+            others, pick = 0, group.favourite
+            for s in range(group.start, group.stop):
+                options += slots[s].cost < INF
+                others += slots[s].cost < INF and slots[s].partner != slots[pick].partner
+            if options > 1:
+                highest, frame.branch_slot = group.doubt * around, pick
+                frame.by_partner = others > 0
+
+
+@inline
+def _on_first_side(arena: Arena, frame: Record, s: int) -> bool:
+    same_partner = arena.slots[s].partner == arena.slots[frame.branch_slot].partner
+    return same_partner if frame.by_partner else s == frame.branch_slot
+
+
+@inline
+def _branching_group(arena: Arena, frame: Record) -> int:
+    return arena.slots[arena.slots[frame.branch_slot].twin].partner
+
+
+@step
+def mark_children(arena: Arena, frame: Record, gap: float) -> None:
+    """Turn each slot's `kept`, as `fix` left it, into its cost if the children get it, or inf."""
+    slots = arena.slots
+    for g in range(frame.first, frame.stop):
+        group = arena.groups[g]
+        branching = frame.state == BRANCHED and g == _branching_group(arena, frame)
+        for s in range(group.start, group.stop):
+            far = frame.state == PROBING and slots[s].kept > PROBE_WIDTH * gap and s != group.best
+            excluded = far or (branching and not _on_first_side(arena, frame, s))
+            slots[s].kept = INF if excluded else slots[s].cost
+
+
+@step
+def close_first_side(arena: Arena, frame: Record) -> None:
+    """Rule out the side of the branch that has been searched. The frame goes on as the other."""
+    slots, group = arena.slots, arena.groups[_branching_group(arena, frame)]
+    for s in range(group.start, group.stop):
+        if _on_first_side(arena, frame, s):
+            slots[s].cost = slots[slots[s].twin].cost = INF

@@ -1,0 +1,134 @@
+"""A few pairs in a large problem: search only the region of the linear optimum that they disturb.
+
+Under the linear optimum's reduced costs, no change outside a region can gain anything. Letting
+the region's border choices lead anywhere for free therefore gives a lower bound, and keeping
+everything outside as it is gives a solution. The region grows until the two meet.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from ...certificate import reduced_cost, usable_cost
+from ...errors import InfeasibleError
+from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel
+from ...problem import Problem
+from ...solution import Solution, Status, tolerance
+from ..flow.assignment import find_path
+from ..flow.kernels import unpack
+from ..flow.network import Network, OutOfTime
+from ..parts import around
+from ..run import Run
+
+# Below this size, or with a region above this fraction of the groups, the plain search is as fast.
+LEAST_NODES, LARGEST_REGION = 2000, 0.25
+# How many groups the region first takes in around each seed, and how fast that grows.
+FIRST_REACH, REACH_GROWTH = 32, 4
+
+
+def has_few_pairs(problem: Problem) -> bool:
+    n = problem.n_nodes
+    return n >= LEAST_NODES and len(problem.pairs) <= n and len(np.unique(problem.pairs)) <= n / 50
+
+
+def solve_near_pairs(
+    problem: Problem, run: Run, search: Callable[[Problem, Run], Solution]
+) -> Solution:
+    """Solve by `search` on growing regions, and on the whole problem if they grow too large."""
+    network = Network(problem, usable_cost(problem), run)
+    try:
+        network.optimise()
+    except OutOfTime:
+        return search(problem, run)
+    linear = network.read()
+    base = best = Solution.from_links(problem, linear.links, linear.labels >= 0)
+    reduced = reduced_cost(problem, linear.certificate)
+    free, seeds = np.zeros(2 * problem.n_nodes, np.bool_), _paired_groups(problem)
+    reach, bound = FIRST_REACH, -INF
+    while len(seeds) and linear.doubt < tolerance(linear.cost) / 4:
+        _take_in(*network.buffers, seeds, reach, free)
+        if free.mean() > LARGEST_REGION:
+            break
+        cost, escape = _open_border(problem, reduced, free)
+        loose = around(problem, base, free, cost)
+        try:
+            relaxed = search(loose.problem, Run(run.remaining))
+        except InfeasibleError:
+            break
+        inside = loose.problem.node_cost[base.used[loose.nodes]].sum()  # the rest of base is 0
+        bound = max(bound, linear.cost - linear.doubt + relaxed.bound - inside)
+        taken = loose.variables[loose.problem.variables(relaxed.links, relaxed.used)]
+        seeds = np.array([escape[variable] for variable in taken.tolist() if variable in escape])
+        with suppress(InfeasibleError):
+            tight = around(problem, base, free) if len(seeds) else loose
+            own = search(tight.problem, Run(run.remaining)) if len(seeds) else relaxed
+            best = min(best, tight.graft(problem, base, own), key=lambda solution: solution.cost)
+        run.report(best.cost, bound)
+        stopped = relaxed.status is not Status.OPTIMAL or run.expired
+        if stopped or run.close_enough(best.cost, bound):
+            return best.with_bound(
+                bound,
+                Status.TIME_LIMIT
+                if run.expired
+                else relaxed.status
+                if stopped
+                else Status.FEASIBLE,
+            )
+        reach *= REACH_GROWTH
+    if run.start is None or best.cost < run.start.cost:
+        run.start = best
+    return search(problem, run)
+
+
+def _paired_groups(problem: Problem) -> Ints:
+    """The groups of the paired variables. A paired entry or exit brings all its rivals' too."""
+    n, (source, target) = problem.n_nodes, problem.ends
+    paired = np.zeros(problem.n_variables, np.bool_)
+    paired[problem.pairs] = True
+    link, entry, exit_, node = problem.split(paired)
+    if entry.any() or exit_.any():
+        link = link | exit_[source] | entry[target]
+    nodes = np.flatnonzero(entry | exit_ | node)
+    return np.concatenate([source[link], n + target[link], nodes, n + nodes])
+
+
+def _open_border(problem: Problem, reduced: Floats, free: Bools) -> tuple[Floats, dict[int, int]]:
+    """Let each exit and entry of the region stand for the cheapest choice across the border.
+
+    Returns the costs, and for each variable that now does so, the group outside that it reaches.
+    """
+    n, m, (source, target) = problem.n_nodes, problem.n_links, problem.ends
+    tails, heads = free.reshape(2, -1)
+    links = np.flatnonzero(tails.take(source) != heads.take(target))
+    nodes = np.flatnonzero((tails != heads) & ~problem.required)
+    tail, head = np.r_[source[links], nodes], np.r_[target[links], nodes]
+    price = np.r_[reduced[links], -reduced[m + 2 * n + nodes]]
+    variable = np.where(tails[tail], m + n + tail, m + head)
+    outside = np.where(tails[tail], n + head, tail)
+    cost = reduced.copy()
+    np.minimum.at(cost, variable, price)
+    cheapest = (price == cost[variable]) & (price < reduced[variable])
+    return cost, dict(zip(variable[cheapest].tolist(), outside[cheapest].tolist(), strict=True))
+
+
+@kernel
+def _take_in(
+    floats: Floats, indices: Indices, ends: Ints, cost: Floats, seeds: Ints, reach: int, free: Bools
+) -> None:
+    """Free each seed and its mate, and the matched groups that are cheapest to move to from them."""
+    rows, cols, search, _ = unpack(floats, indices, ends, cost)
+    n = len(rows.dual)
+    for seed in seeds:
+        is_head, root = seed >= n, seed % n
+        for _ in range(2):
+            side, other = (cols, rows) if is_head else (rows, cols)
+            own, opposite = (n, 0) if is_head else (0, n)
+            free[own + root] = True
+            for reached in search.scanned[: find_path(root, side, other, search, reach, INF)[3]]:
+                free[opposite + reached] = free[own + other.mate[reached]] = True
+            if side.mate[root] == NONE:
+                break
+            is_head, root = not is_head, np.int64(side.mate[root])

@@ -1,0 +1,62 @@
+"""Turn a subproblem's costs into solutions."""
+
+from __future__ import annotations
+
+from ...jit import INF, NONE, inline, step
+from .arena import Arena, Record
+from .bounding import entry_at
+
+
+@step
+def keep_if_better(arena: Arena, frame: Record, value: float) -> None:
+    """Make the trial, of this value, the frame's best solution if it is."""
+    if value < frame.value:
+        frame.value = value
+        for g in range(frame.first, frame.stop):
+            arena.groups[g].best = arena.groups[g].trial
+
+
+@inline
+def _cost_beside_trial(arena: Arena, g: int, s: int, before: int) -> float:
+    """A slot's cost, with its entries against the trial slots of the groups below `before`."""
+    group, cost = arena.groups[g], arena.slots[s].cost
+    for e in range(group.first_edge, group.stop_edge):
+        edge = arena.edges[e]
+        other = arena.groups[edge.other]
+        if edge.other < before and other.trial != NONE:
+            cost += entry_at(arena, edge, s - group.start, other.trial - other.start)
+    return cost
+
+
+@step
+def try_trial(arena: Arena, frame: Record) -> None:
+    """Cost the trial, and keep it if it is complete and the best."""
+    value = frame.bound
+    for g in range(frame.first, frame.stop):
+        if arena.groups[g].trial == NONE:
+            return
+        value += _cost_beside_trial(arena, g, arena.groups[g].trial, g)
+    keep_if_better(arena, frame, value)
+
+
+@step
+def round_in_order(arena: Arena, frame: Record) -> None:
+    """Let each group in turn take the slot that is cheapest beside those already taken."""
+    groups, slots = arena.groups, arena.slots
+    for g in range(frame.first, frame.stop):
+        groups[g].trial = NONE
+    for g in range(frame.first, frame.stop):
+        if groups[g].trial != NONE:
+            continue
+        low, pick = INF, NONE
+        for s in range(groups[g].start, groups[g].stop):
+            twin, partner = slots[s].twin, slots[s].partner
+            if slots[s].cost < low and groups[partner].trial == NONE:
+                cost = _cost_beside_trial(arena, g, s, frame.stop)
+                if twin != s and cost < low:
+                    cost += _cost_beside_trial(arena, partner, twin, frame.stop)
+                if cost < low:
+                    low, pick = cost, s
+        if pick == NONE:
+            return
+        groups[g].trial, groups[slots[pick].partner].trial = pick, slots[pick].twin

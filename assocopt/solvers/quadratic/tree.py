@@ -1,0 +1,107 @@
+"""The Python side of the compiled search: its rounds, its memory, and its answer."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...jit import INF
+from ...problem import Problem
+from ...solution import Solution
+from . import search
+from .arena import DONE, Arena
+from .loading import load
+
+# Work is counted in table entries, and takes about 25 ns each. The kernel returns after this much,
+# and in the first round each component may take as much.
+WORK_PER_CALL = 400_000.0
+ALLOWANCE_GROWTH = 4
+# The stack may always grow to this many bytes, or to this many times its first size.
+SPARE_MEMORY, MEMORY_GROWTH = 2**30, 4
+
+
+class OutOfMemory(Exception):
+    """The search went too deep for its memory limit."""
+
+
+class Tree:
+    """One branch-and-bound. Components take turns, with more work allowed in each round."""
+
+    def __init__(self, problem: Problem, start: Solution | None) -> None:
+        self.problem, (arena, self.choices) = problem, load(problem, start)
+        root = arena.frames[0]
+        self.n_groups, self.n_components = int(root["stop"]), int(root["waiting"])
+        self.constant = float(root["total"])
+        typical = _typical_cost(problem)
+        slack = min(2e-7, 1e-7 * typical) / max(self.n_groups, 1)
+        self.arena = arena._replace(slack=slack, reach=1e4 * typical)
+        self.memory_limit = max(SPARE_MEMORY, MEMORY_GROWTH * _size(arena))
+        self.bounds = np.zeros(self.n_components + 1)
+        self.allowance, self.round = WORK_PER_CALL, 0
+        self.cursor = np.array([self.n_components + 1, self.n_components, 0, 0, 1])
+
+    @property
+    def cost(self) -> float:
+        return self.constant + float(self.arena.frames["value"][1 : self.n_components + 1].sum())
+
+    @property
+    def bound(self) -> float:
+        return self.constant + float(self.bounds.sum())
+
+    def advance(self) -> bool:
+        """Search for a moment. Returns whether every component is finished."""
+        outcome = search.advance(
+            self.arena, self.cursor, self.bounds, self.allowance, WORK_PER_CALL
+        )
+        if outcome == search.FULL:
+            self._grow()
+        elif outcome == search.FINISHED:
+            last = self.cursor[search.POSTPONED]
+            if not last:
+                return True
+            self.allowance, self.round = self.allowance * ALLOWANCE_GROWTH, self.round + 1
+            self.cursor = np.array([self.n_components + 1, self.n_components, 0, 0, last])
+        return False
+
+    def wind_up(self) -> None:
+        """Give each component that has had no turn yet a single step, to find it a solution."""
+        if self.round == 0:
+            self.cursor[search.SPENT] += self.cursor[search.TOP] > self.n_components + 1
+            while search.advance(self.arena, self.cursor, self.bounds, 0.0, INF) == search.FULL:
+                self._grow()
+
+    def tolerate(self, error: float) -> None:
+        """Let the unfinished components end this far from their optima, all together."""
+        frames = self.arena.frames[1 : self.n_components + 1]
+        n_open = (frames["stop"] - frames["first"])[frames["state"] != DONE].sum()
+        self.arena = self.arena._replace(slack=max(self.arena.slack, error / max(int(n_open), 1)))
+
+    def _grow(self) -> None:
+        if 2 * _size(self.arena) > self.memory_limit:
+            raise OutOfMemory
+        stacks = ("frames", "groups", "slots", "edges", "floats")
+        old = {name: getattr(self.arena, name) for name in stacks}
+        self.arena = self.arena._replace(**{k: np.resize(a, 2 * len(a)) for k, a in old.items()})
+
+    def solution(self) -> Solution:
+        """The best tracks found, or else only the required nodes, which may cost inf."""
+        problem = self.problem
+        if self.cost == INF:
+            return Solution.from_links(problem, [], problem.required)
+        chosen = np.zeros(2 * problem.n_variables, np.bool_)
+        chosen[self.choices[self.arena.groups["trial"][: self.n_groups]]] = True
+        on, off = chosen.reshape(2, -1)
+        links = np.flatnonzero(on[: problem.n_links])
+        return Solution.from_links(problem, links, ~problem.split(off)[3])
+
+
+def _size(arena: Arena) -> int:
+    return arena.frames.nbytes + arena.groups.nbytes + arena.slots.nbytes + arena.floats.nbytes
+
+
+def _typical_cost(problem: Problem) -> float:
+    """The lower quartile of a sample of the costs' magnitudes, which huge ones do not move."""
+    samples = [
+        costs[:: len(costs) // 30 + 1].tolist() for costs in (problem.cost, problem.pair_cost)
+    ]
+    sizes = sorted(abs(cost) for cost in samples[0] + samples[1] if 0 < abs(cost) < INF)
+    return sizes[len(sizes) // 4] if sizes else 1.0
