@@ -29,6 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--folds", type=int, help="by default, one per video")
     args = parser.parse_args()
     files, sequences = {}, {}
     for info in sorted(args.data.glob("*/*/seqinfo.ini")):
@@ -37,10 +38,12 @@ def main() -> None:
             files[path] = read_table(path)
             table = files[path].table
             sequences[path] = table.drop(columns="id") if "det" in path.stem else table, truth, fps
-    for left_out in sorted(set(map(video, files))):
-        others = [p for p in files if video(p) != left_out and p.stem not in NOT_LEARNED_FROM]
+    videos = sorted(set(map(video, files)))
+    n_folds = args.folds or len(videos)
+    for left_out in (videos[fold::n_folds] for fold in range(n_folds)):
+        others = [p for p in files if video(p) not in left_out and p.stem not in NOT_LEARNED_FROM]
         model = ao.fit(sequences[path] for path in others)
-        for path in (path for path in files if video(path) == left_out):
+        for path in (path for path in files if video(path) in left_out):
             table, _, fps = sequences[path]
             out = args.output / path.relative_to(args.data)
             out.parent.mkdir(parents=True, exist_ok=True)
@@ -49,7 +52,7 @@ def main() -> None:
             if job is ao.stitch:
                 unlinked = ao.stitch(table, fps, features=OWN_LINKS_ONLY, reject=False)
                 files[path].write(unlinked, out.with_suffix(".unlinked.txt"))
-        print(left_out, flush=True)
+        print(*left_out, flush=True)
 
 
 if __name__ == "__main__":

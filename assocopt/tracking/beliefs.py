@@ -9,7 +9,7 @@ from .links import Links
 
 N_UPDATES, N_BALANCES = 25, 8
 FEW_PAIRS = 500  # this many are searched as they are
-HOPELESS = 0.05
+HOPELESS = 0.1
 
 
 def hopeful(links: Links, cost: Floats, pairs: Ints, pair_cost: Floats) -> Bools:

@@ -78,7 +78,7 @@ def is_polished(rows: Rows, tracks: Tracklets) -> bool:
     """Whether a tracker has filled its own gaps, as those do that look at the whole video."""
     before, after = tracks.steps
     gaps = np.count_nonzero(rows.frame[after] - rows.frame[before] > 1)
-    return gaps <= 0.001 * len(before)
+    return bool(gaps <= 0.001 * len(before))
 
 
 def cut_doubtful(rows: Rows, tracks: Tracklets, steps: Steps, trusted: bool) -> Tracklets:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..jit import Floats
+from ..jit import Floats, Ints
 from .links import Links, Scene
 from .model import Features
 from .motion import fit_lines, rivals
@@ -32,7 +33,7 @@ def _motion(links: Links) -> Features:
     )
     recent_heads = fit_lines(rows.frame, scene.steady, tracklets, tracklets.start[:-1], 1, window)
 
-    def columns(values: Floats, which: np.ndarray) -> Floats:
+    def columns(values: Floats, which: Ints) -> NDArray[np.float32]:
         return values.T.astype(np.float32, order="C").take(which, axis=1)
 
     gap = links.gap.astype(np.float32)
@@ -42,7 +43,7 @@ def _motion(links: Links) -> Features:
     moved = level.T.astype(np.float32, order="C")
     out, into = columns(links.tails.lines.slope, source), columns(links.heads.lines.slope, target)
     just_out, just_in = columns(recent_tails.slope, source), columns(recent_heads.slope, target)
-    errors = {
+    errors: Features = {
         "step": step[:2],
         "raw step": step[2:4],
         "forward": moved[:2] - gap * out[:2],
@@ -68,8 +69,8 @@ def _motion(links: Links) -> Features:
         "height": _log(step[HEIGHT]),
         "fitted width": _log(moved[WIDTH]),
         "fitted height": _log(moved[HEIGHT]),
-        "mean height": _log(np.log(_ratio(links, rows.size[:, 1]))),  # type: ignore[index]
-        "mean width": _log(np.log(_ratio(links, rows.size[:, 0]))),  # type: ignore[index]
+        "mean height": _log(np.log(_ratio(links, rows.geometry[:, 3]))),
+        "mean width": _log(np.log(_ratio(links, rows.geometry[:, 2]))),
         "tail speed": _log(out[X] * rows.fps / unit),
         "head speed": _log(into[X] * rows.fps / unit),
         "surprise": np.minimum(links.surprise - 2 * np.log(scene.motion.spread[within]), 25),

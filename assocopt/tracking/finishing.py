@@ -9,7 +9,7 @@ import numpy as np
 from ..jit import Floats, Ints
 from .links import Scene
 from .motion import fit_lines
-from .rows import Tracklets, ranges
+from .rows import Tracklets, concatenated, ranges, taken
 
 FILL_SECONDS = 3.0  # across longer gaps, a straight line misses more often than not
 SMOOTH_POSITION, SMOOTH_SIZE = 0.45, 0.35  # seconds, if all change were jitter
@@ -30,9 +30,8 @@ class Samples(NamedTuple):
         return cls(tracks.owner, scene.rows.frame[path], scene.rows.geometry[path], path)
 
     def plus(self, more: Samples) -> Samples:
-        merged = [np.concatenate(pair) for pair in zip(self, more, strict=True)]
-        order = np.lexsort((merged[1], merged[0]))
-        return Samples(*(field[order] for field in merged))
+        merged = concatenated(self, more)
+        return taken(merged, np.lexsort((merged.frame, merged.track)))
 
 
 def _camera(scene: Scene, samples: Samples) -> Floats:

@@ -62,7 +62,7 @@ def fit(
     rng = np.random.default_rng(whole_number("seed", seed))
     if not isinstance(sequences, Mapping):
         sequences = {f"sequence {k}": sequence for k, sequence in enumerate(sequences)}
-    labelled = [_labelled(name, *sequence, columns) for name, sequence in sequences.items()]
+    labelled = [_labelled(name, sequence, columns) for name, sequence in sequences.items()]
     if not labelled:
         raise InvalidInputError("there are no sequences to learn from")
     boxes = [(rows, ids) for rows, ids in labelled if rows.size is not None]
@@ -72,8 +72,9 @@ def fit(
 
 
 def _labelled(
-    name: str, table: Any, truth: Any, fps: float, columns: Mapping[str, Any] | None
+    name: str, sequence: Labelled, columns: Mapping[str, Any] | None
 ) -> tuple[Rows, Ints]:
+    table, truth, fps = sequence
     try:
         source = Table.of(table, columns)
         tracked = "id" in source.names and bool((source.column("id") != -1).any())
@@ -93,7 +94,7 @@ def fit_boxes(
 
     Scraps are not set aside here: without them, the late rounds have too few examples.
     """
-    model = Model({})
+    model, network = Model({}), default_model().networks[ROUNDS[0].name]
     copies = [varied(rows, ids, rng) for rows, ids in cases for _ in range(variations)]
     linkers = [(Linker.start(rows), ids) for rows, ids in (*cases, *copies) if len(rows)]
     for stage in ROUNDS:
@@ -104,8 +105,8 @@ def fit_boxes(
                 true, known = true_links(links, ids)
                 some = rng.permutation(np.flatnonzero(known))[:MOST_PER_SEQUENCE]
                 examples.append(({k: v[some] for k, v in link_features(links).items()}, true[some]))
-        if (network := train(examples, HIDDEN, rng)) is None:
-            network = default_model().networks[stage.name]
+        # A round with nothing to learn from keeps the network of the round before.
+        network = train(examples, HIDDEN, rng) or network
         model.networks[stage.name] = network
         for links, (linker, _) in zip(candidates, linkers, strict=True):
             finish = linker.join if stage is ROUNDS[-1] else linker.settle
@@ -115,8 +116,8 @@ def fit_boxes(
         for linker, ids in linkers
         if len(linker.tracklets)
     ]
-    if network := train(examples, (), rng):
-        model.networks["tracks"] = network
+    if real := train(examples, (), rng):
+        model.networks["tracks"] = real
     return model.networks
 
 
@@ -134,7 +135,7 @@ def fit_interactions(cases: Sequence[tuple[Rows, Ints]]) -> dict[str, Network]:
     if not any(part.nnz for part in histograms):
         return {}
     values = sparse.vstack(histograms, format="csr")
-    cost, true, tail = map(np.concatenate, (costs, truths, tails))
+    cost, true, tail = np.concatenate(costs), np.concatenate(truths), np.concatenate(tails)
 
     def loss(weight: Floats) -> tuple[float, Floats]:
         score = np.minimum(values @ weight - cost, 100)

@@ -13,7 +13,7 @@ from ..solvers.paths import k_shortest_paths_batch
 from .kernels import copy_reachable
 from .links import Bridges, Scene
 from .motion import first_guess, nearest_links, still_ends
-from .rows import matches, norm, overlap
+from .rows import concatenated, matches, norm, overlap
 
 MAX_SKIP = 0.25  # seconds without a detection that a path may cross
 NEIGHBOURS = 4
@@ -45,7 +45,7 @@ class Paths(NamedTuple):
         whole = cls(none, np.empty(0), none, none, np.empty((0, n_columns)), none)
         for part in parts:
             part = part._replace(path=part.path + len(whole.bridge))
-            whole = cls(*(np.concatenate(pair) for pair in zip(whole, part, strict=True)))
+            whole = concatenated(whole, part)
         return whole
 
     def clashes(self, bridges: Bridges) -> Ints:

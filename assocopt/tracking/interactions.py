@@ -20,7 +20,7 @@ from .kernels import Ends, Motion
 from .links import Links
 from .model import Model
 from .motion import fit_lines, nearest_links, velocity_window
-from .rows import ACTIONS, matches, norm
+from .rows import ACTIONS, matches, norm, taken
 
 CLASSES = ("side by side", "following", "standing together", "facing", "approaching", "passing")
 # Lengths are in paces: how far a walker goes in a second.
@@ -173,7 +173,7 @@ class Meetings:
             raise InvalidInputError("the model's interactions have other bins than this version")
         cost = -WEIGHT * (self.histograms @ network.layers[0][0][:, 0].astype(np.float64))
         alone = self.other < 0
-        linear = np.bincount(self.link[alone], cost[alone], n_links)
+        linear = np.bincount(self.link[alone], cost[alone], n_links).astype(np.float64)
         return linear, np.column_stack([self.link, self.other])[~alone], cost[~alone]
 
 
@@ -196,9 +196,9 @@ def _neighbours(people: _People, ending: Ints, labels: Labels | None) -> tuple[I
         np.zeros(n),
         people.pace,
     )
-    tails = Ends(*(field[chains.start[ending + 1] - 1] for field in everyone))
+    tails = taken(everyone, chains.start[ending + 1] - 1)
     reach, most = (2 * NEAR, 3 * N_NEIGHBOURS) if labels else (NEAR, N_NEIGHBOURS)
-    motion = Motion(*np.ones((5, 1)), np.array([reach]))
+    motion = Motion(*np.ones((6, 1)))._replace(reach=np.array([reach]))
     tail, place, _ = nearest_links(tails, everyone, motion, most + 1, 0)
     one, other = ending[tail], chains.owner[place]
     key = np.minimum(one, other) * len(chains) + np.maximum(one, other)

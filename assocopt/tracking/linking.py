@@ -26,7 +26,7 @@ from .links import Bridges, Links, Scene
 from .model import Model
 from .motion import rivals
 from .points import point_odds
-from .rows import Rows, Tracklets
+from .rows import Rows, Tracklets, taken
 
 Feature = Callable[[Links], ArrayLike]
 """Gives each candidate link a cost, in log odds against it; +inf forbids."""
@@ -54,7 +54,7 @@ LEAD = 0.5  # and how far it is ahead of every rival
 OWN_LINK = 4.0  # the log odds that the word of a polished tracker adds
 SCRAP = 2.0  # rows, at any frame rate
 DRIFT_UPDATES = 3
-SAFETY_SECONDS, SAFETY_PER_LINK = 10.0, 1e-3  # for pair costs, which can be hard
+SAFETY_SECONDS, SAFETY_PER_LINK = 2.0, 2e-4  # for pair costs, which can be hard
 
 
 @dataclass
@@ -157,7 +157,7 @@ class Linker:
         self.tracklets = self.tracklets.take(np.flatnonzero(solid))
         kept = self.tracklets.labels(len(rows)) >= 0
         self.pieces = self.pieces.take(np.flatnonzero(kept[self.pieces.first]))
-        self.settled = [Bridges(*(v[kept[b.tail_row]] for v in b)) for b in self.settled]
+        self.settled = [taken(bridges, kept[bridges.tail_row]) for bridges in self.settled]
 
     def join(self, links: Links, cost: Floats) -> None:
         ends = np.column_stack([links.source, links.target])

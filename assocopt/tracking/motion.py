@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from ..jit import INF, Floats, Ints
 from . import kernels
 from .kernels import Ends, Motion
-from .rows import Rows, Tracklets, norm
+from .rows import Rows, Tracklets, norm, taken
 
 SAMPLES = 300  # per gap; a median of this many is good to a few per cent
 
@@ -68,9 +68,9 @@ def step_and_spacing(rows: Rows) -> tuple[float, float]:
     slot = np.unique(rows.frame, return_inverse=True)[1]
     points = np.column_stack([rows.position, slot * 4 * extent])
     tree, asked = KDTree(points, balanced_tree=False), points[:: len(rows) // 2000 + 1].copy()
-    spacing = tree.query(asked, 2, distance_upper_bound=2 * extent)[0][:, 1]
+    spacing = np.asarray(tree.query(asked, 2, distance_upper_bound=2 * extent)[0])[:, 1]
     asked[:, -1] += 4 * extent
-    step = tree.query(asked, distance_upper_bound=2 * extent)[0]
+    step = np.asarray(tree.query(asked, distance_upper_bound=2 * extent)[0])
     typical_step, typical_spacing = (
         float(np.median(d[d < INF])) if (d < INF).any() else 0.0 for d in (step, spacing)
     )
@@ -128,7 +128,7 @@ def nearest_links(
 ) -> tuple[Ints, Ints, Floats]:
     """Each tail's `most` least surprising heads: the tails, the heads and the surprises."""
     order = np.lexsort((heads.position[:, 0], heads.frame))
-    heads = Ends(*(field[order] for field in heads))
+    heads = taken(heads, order)
     frame_start = np.flatnonzero(np.diff(heads.frame, prepend=-1, append=-1))
     first_frame = np.searchsorted(heads.frame[frame_start[:-1]], tails.frame + min_gap)
     shape = (len(tails.frame), most)

@@ -35,7 +35,7 @@ def point_odds(links: Links) -> Floats:
     log_room += math.log(len(np.unique(rows.frame)))
     base = 1 / np.arange(1.0, gap.max() + 1)
     base /= base.sum()
-    n_inner = np.count_nonzero(links.heads.ends.frame > 0)
+    n_inner = float(np.count_nonzero(links.heads.ends.frame > 0))
     vanishing, n_new = base / 2, n_inner / 2 + 1
     for _ in range(N_UPDATES):
         prior = np.log(vanishing[gap - 1] / max(1 - vanishing.sum(), 0.1) / n_new) + log_room

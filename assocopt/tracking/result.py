@@ -91,9 +91,9 @@ def assemble(
             geometry[:, :2] -= geometry[:, 2:] / 2
         changed = slice(None) if moved else new
         for name, values in zip(source.coordinates, geometry.T, strict=True):
-            column = np.append(source.numbers(name), np.empty(len(new)))
-            column[place[changed]] = values[changed]
-            columns[source.names[name]] = column
+            extended = np.append(source.numbers(name), np.empty(len(new)))
+            extended[place[changed]] = values[changed]
+            columns[source.names[name]] = extended
     if len(new) and "score" in source.names:
         score = source.numbers("score")
         columns[source.names["score"]] = np.append(score, score[earlier])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..jit import Bools, Floats, Ints
 from ..solution import Solution
 
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 ACTIONS = ("standing", "walking", "other")
 
 
@@ -64,8 +65,8 @@ class Rows:
 
     def take(self, which: Any) -> Rows:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        taken: dict[str, Any] = {k: v[which] for k, v in values.items() if np.ndim(v)}
-        return replace(self, **taken)
+        arrays: dict[str, Any] = {k: v[which] for k, v in values.items() if np.ndim(v)}
+        return replace(self, **arrays)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Tracklets:
         labels[self.path] = self.owner
         return labels
 
-    def mean(self, values: Floats) -> Floats:
+    def mean(self, values: Floats | Bools) -> Floats:
         """The mean over each chain of one value per row."""
         return np.bincount(self.owner, values[self.path], len(self)) / self.length
 
@@ -146,6 +147,16 @@ class Tracklets:
         return Tracklets.split(ordered.path, track[1:] != track[:-1])
 
 
+def taken(arrays: Arrays, which: Ints | Bools) -> Arrays:
+    """The same entries of each array of a named tuple."""
+    return type(arrays)(*(array[which] for array in arrays))
+
+
+def concatenated(first: Arrays, *rest: Arrays) -> Arrays:
+    """Named tuples of arrays, joined array by array."""
+    return type(first)(*map(np.concatenate, zip(first, *rest, strict=True)))
+
+
 def ranges(start: Ints, length: Ints) -> Ints:
     """The concatenation of `range(start[k], start[k] + length[k])`."""
     return np.arange(length.sum()) + np.repeat(start - length.cumsum() + length, length)
@@ -158,7 +169,7 @@ def matches(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(wanted)), high - low), order[ranges(low, high - low)]
 
 
-def norm(vectors: Floats) -> Floats:
+def norm(vectors: NDArray[Any]) -> NDArray[Any]:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 

@@ -231,7 +231,7 @@ class Table:
         vectors[~np.isfinite(vectors).all(axis=1)] = 0
         if name != "embedding" and (vectors >= 0).all():
             vectors = np.sqrt(vectors)
-        return vectors / np.maximum(norm(vectors), 1e-30)[:, None]  # type: ignore[arg-type]
+        return vectors / np.maximum(norm(vectors), 1e-30)[:, None]
 
 
 def positive(name: str, value: Any, most: float = INF) -> float:

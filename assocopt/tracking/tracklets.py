@@ -21,7 +21,7 @@ from .interactions import CLASSES, Labels, Meetings
 from .linking import ROUNDS, Feature, Linker
 from .links import Bridges
 from .model import Model, as_model
-from .rows import Rows, matches
+from .rows import Rows, concatenated, matches
 from .table import Table, positive
 
 FAINTEST = 0.05  # detections with a lower score are not even residual
@@ -132,7 +132,7 @@ def build(
         # A given number of tracks may need links that are hopeless otherwise.
         cost = np.where(kept | counted, cost, INF)
     last = Bridges(links.tail_row, links.head_row, cost)
-    bridges = Bridges(*map(np.concatenate, zip(last, *linker.settled, strict=True)))
+    bridges = concatenated(last, *linker.settled)
 
     sources = list(options.get("hypotheses", ()))
     if n_paths and len(residual := _residual(linker)):
