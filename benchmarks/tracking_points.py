@@ -21,7 +21,7 @@ from .measure import header, row
 FPS, RADIUS, NOISE = 2.5, 3.0, 0.08
 HIDDEN_SAMPLES = (4, 8)  # 1.6 to 3.2 s
 PEOPLE_PER_OCCLUSION = 10
-TRAINING_SEEDS, TEST_SEEDS = range(8), range(100, 105)
+TRAINING_SEEDS, TEST_SEEDS = range(8), range(100, 110)
 
 
 def read_scene(path: Path) -> pd.DataFrame:

@@ -46,7 +46,7 @@ N_NEIGHBOURS = 5
 N_OPTIONS = 6  # the links of a tail that take part
 UNLIKELY = 4.0  # and the most that they cost
 STANDING = 0.3  # paces a second
-WEIGHT = 1.0
+WEIGHT = 0.7  # fitting sees the neighbours' true links, so it trusts them too much
 
 Labels = Mapping[tuple[int, int], int]
 """The class of pairs of ids, as codes."""
