@@ -258,6 +258,11 @@ class Problem:
     def __hash__(self) -> int:
         return hash((self.n_nodes, self.n_links, len(self.pairs), self.track_range))
 
+    def _repr_html_(self) -> str:
+        from .summary import problem_html
+
+        return problem_html(self)
+
     def __repr__(self) -> str:
         parts = [f"{self.n_nodes:,} nodes", f"{self.n_links:,} links"]
         if self.required.any():

@@ -174,6 +174,11 @@ class Solution:
         sides = links, links[::-1], nodes, nodes[::-1]
         return Changes(self.cost - other.cost, *(np.setdiff1d(*side).tolist() for side in sides))
 
+    def _repr_html_(self) -> str:
+        from .summary import solution_html
+
+        return solution_html(self)
+
     def __repr__(self) -> str:
         proof = "" if self.status == "optimal" else f", bound {self.bound:.12g}, gap {self.gap:.2%}"
         unused = len(self.labels) - len(self.path)

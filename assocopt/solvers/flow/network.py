@@ -22,6 +22,7 @@ ARCS_PER_CALL = 2_000_000
 # Exact searches win unless their first round, or all later ones, take this many scans per node.
 # Past that the problem is ambiguous, and the auction is 5x faster.
 FIRST_SCANS, LATER_SCANS = 2.5, 6.0
+SPARE_SCANS = 2000  # small problems are done before an auction would start
 # Phases take 5 to 15 bids per node. Many more mean that ε is too small for these costs.
 BIDS_PER_NODE = 60
 # Four phases, each with an eighth of the last one's ε, leave little for the exact searches.
@@ -76,7 +77,7 @@ class Network:
     def optimise(self) -> None:
         """Find the optimum with any number of tracks."""
         n, cursor = self.problem.n_nodes, new_cursor()
-        if self._sweep(kernels.search, cursor, FIRST_SCANS * n + 2000):
+        if self._sweep(kernels.search, cursor, FIRST_SCANS * n + SPARE_SCANS):
             return
         if cursor[TURN] >= 2 and self._sweep(kernels.search, cursor, LATER_SCANS * n):
             return

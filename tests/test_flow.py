@@ -1,0 +1,83 @@
+"""The flow solver's paths that tiny problems never take: the auction, pauses and refinement."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import assocopt as ao
+from assocopt.solvers.flow import network
+
+from .oracle import optimum, slack
+from .strategies import layered, ordinary_costs, problems, wide_costs
+
+
+def proven(problem, **options):
+    solution = ao.solve(problem, **options)
+    ao.verify(problem, solution)
+    assert (solution.status, solution.certificate is not None) == ("optimal", True)
+    return solution
+
+
+@given(st.sampled_from([ordinary_costs, wide_costs]).flatmap(lambda costs: problems(costs=costs)))
+def test_the_auction_and_every_pause_change_nothing(problem):
+    best = optimum(problem)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(network, "ARCS_PER_CALL", 0)
+        patch.setattr(network, "SPARE_SCANS", -math.inf)
+        if best == math.inf:
+            with pytest.raises(ao.InfeasibleError):
+                ao.solve(problem)
+        else:
+            assert proven(problem).cost == pytest.approx(best, abs=slack(best), rel=0)
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1.0, 1e40])
+@pytest.mark.parametrize("ends", [3.0, 50.0, 1e9])
+def test_ambiguous_problems_at_any_scale(scale, ends):
+    problem = layered(40, 60, degree=6, ends=ends, required=ends > 50)
+    scaled = problem.replace(cost=problem.cost * scale)
+    assert proven(scaled).cost == pytest.approx(proven(problem).cost * scale, rel=1e-9, abs=0)
+
+
+def test_huge_costs_that_cancel_are_refined_away():
+    problem = layered(20, 30, required=True).replace(node_cost=0)
+    offset = np.random.default_rng(0).integers(1, 1000, problem.n_nodes) * 2.0**32
+    shifted = problem.replace(
+        link_cost=problem.link_cost + offset[problem.links[:, 0]],
+        exit_cost=problem.exit_cost + offset,
+        node_cost=-offset,
+    )
+    rounded = problem.replace(link_cost=shifted.link_cost - offset[problem.links[:, 0]])
+    assert proven(shifted).cost == pytest.approx(proven(rounded).cost, abs=1e-9)
+
+
+def test_a_large_infeasible_problem_is_explained():
+    problem = layered(30, 50, degree=8, ends=50.0, required=True)
+    exit_cost = np.where(np.arange(problem.n_nodes) >= 29 * 50, 0.0, math.inf)
+    narrow = problem.replace(exit_cost=exit_cost).fix(
+        off=np.flatnonzero(problem.links[:, 1] == 1000)
+    )
+    with pytest.raises(ao.InfeasibleError, match=r"required nodes 95\d, .* cannot all be covered"):
+        ao.solve(narrow)
+
+
+@pytest.mark.parametrize("method", ["flow", "ksp"])
+@pytest.mark.parametrize("n_tracks", [None, 3, 200])
+def test_a_time_limit_gives_tracks_and_a_certified_bound(method, n_tracks, monkeypatch):
+    problem = layered(40, 60, ends=10.0, n_tracks=n_tracks)
+    best = proven(problem, method=method).cost
+    monkeypatch.setattr(network, "ARCS_PER_CALL", 100)
+    solution = ao.solve(problem, method, time_limit=0)
+    ao.verify(problem, solution)
+    assert solution.status == "time_limit"
+    assert -math.inf < solution.bound <= best <= solution.cost
+
+
+def test_no_feasible_tracks_in_time_is_an_error(monkeypatch):
+    problem = layered(10, 40, degree=12, required=True, n_tracks=40)
+    monkeypatch.setattr(network, "ARCS_PER_CALL", 0)
+    with pytest.raises(ao.TimeLimitError, match="the optimum is at least"):
+        ao.solve(problem, time_limit=0)
