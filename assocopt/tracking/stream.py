@@ -68,9 +68,9 @@ class Stream:
         max_gap = ROUNDS[-1].seconds if max_gap is None else positive("max_gap", max_gap, LARGEST)
         self.summary = Summary(0, 0, 0, 0, 0, 0)
         self._fps, self._stitch, self._options = fps, stitch, options
-        self._block = self.delay // 2
+        self._block = round(self.delay / 3)
         # A track that was last seen a whole gap ago still needs some rows to be known by.
-        self._history = self.delay + math.ceil(max_gap * rate)
+        self._history = 2 * self.delay + math.ceil(max_gap * rate)
         self._rows, self._detections = Backlog(fps, ids=stitch), Backlog(fps)
         self._tracks = np.empty(0, np.int64)  # of the finished rows, which lead the backlog
         self._start = -math.inf  # the first unfinished frame
