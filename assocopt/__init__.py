@@ -34,10 +34,12 @@ if TYPE_CHECKING:
     from .tracking.fit import fit
     from .tracking.occupancy import from_occupancy
     from .tracking.pipeline import stitch, track
+    from .tracking.stream import Stream
     from .tracking.tracklets import from_tracklets
 
 # These load on first use, so that a tracker that only calls `solve` never imports pandas.
 _LAZY: dict[str, str] = {
+    "Stream": ".tracking.stream",
     "RowBounds": ".solvers.quadratic.row_bounds",
     "rowmin_search": ".analysis.search_tree",
     "available": ".solvers.registry",
@@ -70,6 +72,7 @@ __all__ = [
     "RowBounds",
     "Solution",
     "Status",
+    "Stream",
     "TimeLimitError",
     "UnsupportedError",
     "VerificationError",

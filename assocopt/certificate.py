@@ -79,4 +79,4 @@ def certified_bound(problem: Problem, certificate: Certificate) -> float:
 
 
 def _accurate_sum(terms: Floats) -> float:
-    return math.fsum(memoryview(terms[terms != 0]))  # type: ignore[arg-type]
+    return math.fsum(memoryview(terms[terms != 0]))

@@ -7,45 +7,58 @@ counting off, which halves compile time and makes tuples of arrays free to pass 
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.signedinteger[Any]]
+Ints = NDArray[Any]  # of any integer type
 Bools = NDArray[np.bool_]
 # numba tests every signed index for a negative value, so hot loops use unsigned ones.
 Indices = NDArray[np.uint32]
 
-NONE = np.uint32(2**32 - 1)  # "no such index" in an array of Indices
-ONE = np.uint64(1)  # adding a plain 1 would make an unsigned index signed
+NONE: Any = np.uint32(2**32 - 1)  # "no such index" in an array of Indices
+ONE: Any = np.uint64(1)  # adding a plain 1 would make an unsigned index signed
 INF = np.inf
 unsigned: Any = np.uint32  # marks a value as an index
+wide: Any = np.uint64  # likewise, for sums and products of indices
+signed: Any = np.int64  # numba makes a float of a 64-bit unsigned value plus a signed one
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_njit: Any = numba.njit
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+if hasattr(os, "register_at_fork"):
+    # A child forked while another thread compiles would wait for numba's lock for ever.
+    _lock = global_compiler_lock
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        return _njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+        return _njit(nogil=True, **_OPTIONS)(function)
 
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a `step` that is called from a hot loop."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 @inline

@@ -68,7 +68,7 @@ def _check_tracks(problem: Problem, solution: Solution) -> None:
 def _check_rules(problem: Problem, solution: Solution, values: Bools) -> None:
     missed = np.flatnonzero(problem.required & ~solution.used)
     _require(not len(missed), f"required node {listed(missed)} is on no track")
-    for variable in np.flatnonzero(values & (problem.cost == INF)):
+    for variable in np.flatnonzero(values & (problem.cost == INF)).tolist():
         raise VerificationError(f"{problem.describe(variable)} is forbidden, but chosen")
     paid = problem.paid_pairs(values)
     for pair in problem.pairs[paid[problem.pair_cost[paid] == INF]]:

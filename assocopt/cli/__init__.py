@@ -13,7 +13,7 @@ from ..errors import AssocoptError
 COMMANDS = ("solve", "track", "stitch", "convert", "compare", "fit", "render")
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileNotice(event.Listener):
     """Explains the wait, once, when a kernel is not in the cache."""
 
     told = False

@@ -6,15 +6,17 @@ from typing import Any
 
 import click
 
-from ..tracking import pipeline
-from .tracking_options import run, tracking_options
+from .sequences import run, sequence_options
+from .tracking_options import tracking_options
 
 
 @click.command()
 @tracking_options
+@sequence_options
 def track(**options: Any) -> None:
     """Turn detections into tracks.
 
     FILE is MOTChallenge text, or CSV with a header. The output is of the same kind.
+    FILE may also be a folder of sequences, and then the output is a folder.
     """
-    run(pipeline.track, **options)
+    run(stitch=False, **options)

@@ -6,9 +6,7 @@ group, side 1 a head group, and side 2 a group of its own. They are NONE where i
 
 from __future__ import annotations
 
-import numpy as np
-
-from ..jit import INF, NONE, ONE, Bools, Floats, Indices, Ints, inline, kernel, unsigned
+from ..jit import INF, NONE, ONE, Bools, Floats, Indices, Ints, inline, kernel, unsigned, wide
 
 TAIL, HEAD, OWN = range(3)
 KEY_FIRST, KEY_SECOND, COUNT, BLOCK = range(4)  # a slot of the hash table of candidate blocks
@@ -72,9 +70,9 @@ def form_groups(
 @inline
 def _slot(table: Indices, g: int, h: int, used: Ints) -> int:
     """Find or add the block between two groups, in an open-addressing hash table."""
-    first, second, mask = min(g, h), max(g, h), np.uint64(len(table) - 1)
-    mixed = (np.uint64(first) << np.uint64(32) | np.uint64(second)) * np.uint64(0x9E3779B97F4A7C15)
-    slot = (mixed >> np.uint64(32)) & mask
+    first, second, mask = min(g, h), max(g, h), wide(len(table) - 1)
+    mixed = (wide(first) << wide(32) | wide(second)) * wide(0x9E3779B97F4A7C15)
+    slot = (mixed >> wide(32)) & mask
     while table[slot, KEY_FIRST] != first or table[slot, KEY_SECOND] != second:
         if table[slot, KEY_FIRST] == NONE:
             table[slot, KEY_FIRST], table[slot, KEY_SECOND], table[slot, COUNT] = first, second, 0
@@ -132,7 +130,7 @@ def assign_pairs(
         pair = 0
         while pair < len(pairs):
             a, b = unsigned(pairs[pair, 0]), unsigned(pairs[pair, 1])
-            run, best, block = _run_length(pairs, group, pair), np.uint64(NONE), NONE
+            run, best, block = _run_length(pairs, group, pair), wide(NONE), NONE
             if _may_meet(a, b, group, free):
                 if 2 * used[0] > len(table) and not choosing:
                     return -1
@@ -187,7 +185,7 @@ def fill_tables(
                 a, b = b, a
             row, col = _place_in(g, a, group, place), _place_in(h, b, group, place)
             width = start[h + ONE] - start[h]
-            values[np.uint64(offset[block]) + np.uint64(row) * width + col] += pair_cost[pair]
+            values[wide(offset[block]) + wide(row) * width + col] += pair_cost[pair]
 
 
 @kernel
@@ -197,7 +195,7 @@ def forbid_clashes(
     """Set to inf the entries of two different choices that share a tail or a head."""
     n_variables = group.shape[1]
     for block in range(len(between)):
-        g, h, entry = between[block, 0], between[block, 1], np.uint64(offset[block])
+        g, h, entry = between[block, 0], between[block, 1], wide(offset[block])
         for row in range(start[g], start[g + 1]):
             a = unsigned(choices[row])
             for col in range(start[h], start[h + 1]):

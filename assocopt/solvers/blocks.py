@@ -26,7 +26,7 @@ ENTRIES_PER_PAIR, SPARE_ENTRIES, MOST_SPARE_PER_BLOCK = 32, 2**23, 2**15
 
 
 class Blocks(NamedTuple):
-    """A problem's cost as `linear` plus one table entry per block. Forbidden choices are left out."""
+    """A problem's cost as `linear` plus one table entry per block, without forbidden choices."""
 
     linear: Floats
     """One cost per variable, including the pairs that are really linear."""
@@ -38,7 +38,7 @@ class Blocks(NamedTuple):
     """The two groups of each block."""
     offset: Ints
     values: Floats
-    """Block k's table, row by row, is values[offset[k]:offset[k + 1]]. It holds whole pair costs."""
+    """Block k's table, row by row, is values[offset[k]:offset[k + 1]]. Costs are not halved."""
 
     def group(self, g: int) -> Ints:
         return self.choices[self.start[g] : self.start[g + 1]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import INF, NONE, ONE, Floats, Indices, inline
+from ..jit import INF, NONE, ONE, Floats, Indices, inline, wide
 
 
 class Heap(NamedTuple):
@@ -23,9 +23,9 @@ def new_heap(n_items: int) -> Heap:
 @inline
 def offer(heap: Heap, size: int, key: float, item: int) -> int:
     """Insert `item`, or lower its key to `key`. Returns the new size."""
-    slot = np.uint64(heap.slot[item])
+    slot = wide(heap.slot[item])
     if slot == NONE:
-        slot = np.uint64(size)
+        slot = wide(size)
         size += 1
     while slot > 0:
         parent = (slot - ONE) >> ONE
@@ -41,13 +41,13 @@ def offer(heap: Heap, size: int, key: float, item: int) -> int:
 @inline
 def pop(heap: Heap, size: int) -> int:
     """Remove heap.item[0], which has the least key. Returns the new size."""
-    last = np.uint64(size - 1)
+    last = wide(size - 1)
     top, key, item = heap.item[0], heap.key[last], heap.item[last]
     heap.key[last] = INF  # a sentinel, so that every child has a sibling to compare with
-    slot, child = np.uint64(0), ONE
+    slot, child = wide(0), ONE
     while child < last:
         left, right = heap.key[child], heap.key[child + ONE]
-        child += np.uint64(right < left)
+        child += wide(right < left)
         smaller = right if right < left else left
         if smaller >= key:
             break

@@ -12,7 +12,7 @@ from ..solution import Solution
 
 
 class Part(NamedTuple):
-    """Some tails and heads of a problem. A node with only one of the two gets the other for free."""
+    """Some tails and heads of a problem. A node with only one of them gets the other free."""
 
     problem: Problem
     links: Ints

@@ -38,7 +38,9 @@ class Run:
 
     def map(self, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         """`map`, on the executor if there is one."""
-        return map(function, jobs) if self.executor is None else self.executor.map(function, jobs)
+        if self.executor is None:
+            return map(function, jobs)
+        return self.executor.map(function, list(jobs))  # Dask's takes no iterator
 
     def close_enough(self, cost: float, bound: float) -> bool:
         """Whether a cost is proven optimal, or within the gap that was asked for."""

@@ -20,7 +20,7 @@ def salvage(problem: Problem, links: Ints, used: Bools) -> Solution:
     order = np.lexsort((track_cost, ~needed))
     worthwhile = np.count_nonzero(needed | (track_cost < 0))
     possible = np.count_nonzero(needed | (track_cost < INF))
-    count = max(min(worthwhile, most), min(least, possible), needed.sum())
+    count = max(min(int(worthwhile), most), min(least, int(possible)), int(needed.sum()))
     used = np.isin(given.labels, order[:count])
     links = given.links[used[problem.links[given.links, 0]]]
     if count < least:
@@ -35,7 +35,7 @@ def _track_costs(problem: Problem, solution: Solution) -> tuple[Floats, Bools]:
     nodes = np.r_[problem.links[solution.links, 0], ends % max(problem.n_nodes, 1)]
     cost = np.bincount(solution.labels[nodes], problem.cost[variables], solution.n_tracks)
     needed = np.bincount(solution.labels[problem.required], minlength=solution.n_tracks) > 0
-    return cost, needed
+    return cost.astype(float), needed
 
 
 def _split(problem: Problem, links: Ints, used: Bools, more: int) -> tuple[Ints, Bools]:

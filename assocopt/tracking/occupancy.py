@@ -44,9 +44,9 @@ def from_occupancy(
     if grid.ndim != 3:
         raise InvalidInputError(f"probability must be (frames, rows, columns), not {grid.shape}")
     validate.whole_number("the number of cells", grid.size, most=validate.MAX_NODES)
+    links = _moves(grid.shape, min(validate.whole_number("radius", radius), max(grid.shape[1:])))
     if grid.size and not 0 <= grid.min() <= grid.max() <= 1:
         validate.refuse("probability", grid, ~((grid >= 0) & (grid <= 1)), "it must be from 0 to 1")
-    radius = min(validate.whole_number("radius", radius), max(grid.shape[1:]))
     if not 0 <= prune <= 1:
         raise InvalidInputError(f"prune must be a probability, not {prune!r}")
 
@@ -54,7 +54,6 @@ def from_occupancy(
     entry_cost[:] = np.where(_access_mask(access, grid.shape[1:]), 0.0, INF)
     exit_cost = entry_cost.copy()
     entry_cost[:1] = exit_cost[-1:] = 0.0
-    links = _moves(grid.shape, radius)
     names = np.indices(grid.shape, np.int32).reshape(3, -1).T
     kept: Bools | slice = slice(None)
     if prune:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, least, step, unsigned
+from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, least, step, unsigned, wide
 from ..heap import Heap, offer, pop
 
 # Most conflicts are settled within this many pops. Capping longer searches keeps their dual
@@ -62,13 +62,13 @@ def is_open(side: Side, i: int) -> bool:
 
 @inline
 def places(side: Side, i: int) -> range:
-    return range(np.uint64(side.start[i]), np.uint64(side.start[unsigned(i) + ONE]))
+    return range(wide(side.start[i]), wide(side.start[unsigned(i) + ONE]))
 
 
 @inline
 def arc_at(side: Side, place: int) -> tuple[int, float]:
     """The other end and the cost of the arc at one of a row's or column's `places`."""
-    arc = np.uint64(side.order[place]) if len(side.order) else place
+    arc = wide(side.order[place]) if len(side.order) else place
     return unsigned(side.other[arc]), side.cost[arc]
 
 

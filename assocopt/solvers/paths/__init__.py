@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -113,7 +113,7 @@ def _listed(
     ]
 
 
-def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[Ints, ...]:
+def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[Any, ...]:
     """Answer flattened (source, target) queries, with the arrays of a `PathBatch`, padded."""
     k = min(validate.whole_number("k", k), MAX_OUTPUT)
     flat = validate.index_pairs("links", links).ravel()
@@ -143,10 +143,14 @@ def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[I
             return _search_with_cycles(flat.reshape(-1, 2), link_cost, queries.reshape(-1, 2), k)
         if len(nodes) > MAX_OUTPUT:
             raise InvalidInputError(f"the paths have over {MAX_OUTPUT:,} links in all: lower k")
-        path_cost, first_link, path_links, nodes = (np.resize(a, 4 * len(a)) for a in found[1:])
+        path_cost, first_link, path_links, nodes = map(_enlarged, found[1:])
 
 
-def _search_with_cycles(links: Ints, cost: Floats, queries: Ints, k: int) -> tuple[Ints, ...]:
+def _enlarged(array: Any) -> Any:
+    return np.resize(array, 4 * len(array))
+
+
+def _search_with_cycles(links: Ints, cost: Floats, queries: Ints, k: int) -> tuple[Any, ...]:
     from .cyclic import yen  # SciPy takes a while to import
 
     answers = [yen(links, cost, source, target, k) for source, target in queries.tolist()]

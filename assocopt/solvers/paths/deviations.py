@@ -10,10 +10,21 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ...graph import MAX_COST, counting_sort
-from ...jit import INF, NONE, ONE, Floats, Indices, Ints, inline, kernel, step, unsigned
+from ...jit import (
+    INF,
+    NONE,
+    ONE,
+    Floats,
+    Indices,
+    Ints,
+    inline,
+    kernel,
+    signed,
+    step,
+    unsigned,
+    wide,
+)
 from ..heap import Heap, offer, pop
 
 
@@ -39,21 +50,21 @@ class Deviations(NamedTuple):
 @kernel
 def count_nodes(ends: Ints, cost: Floats, queries: Ints, limit: int) -> int:
     """One more than the highest node, or -1 if a link or its cost is invalid."""
-    highest, invalid = np.uint64(0), False
+    highest, invalid = wide(0), False
     for place in range(len(ends)):
-        highest = max(highest, np.uint64(ends[place]))
+        highest = max(highest, wide(ends[place]))
     for link in range(len(cost)):
         invalid |= not ((abs(cost[link]) <= MAX_COST) | (cost[link] == INF))
-    if invalid or highest >= np.uint64(limit):
+    if invalid or highest >= wide(limit):
         return -1
     for place in range(len(queries)):
-        highest = max(highest, np.uint64(queries[place]))
-    return np.int64(highest) + 1
+        highest = max(highest, wide(queries[place]))
+    return signed(highest) + 1
 
 
 @inline
 def _target(graph: Graph, link: int) -> int:
-    return unsigned(graph.ends[np.uint64(link) + np.uint64(link) + ONE])
+    return unsigned(graph.ends[wide(link) + wide(link) + ONE])
 
 
 @step

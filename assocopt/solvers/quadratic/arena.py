@@ -30,7 +30,7 @@ def _record(floats: str, indices: str) -> np.dtype[np.void]:
 
 
 # A slot's `partner` is the group of its twin. One without a twin is its own, in its own group.
-# `origin` is the slot in the parent subproblem. `kept`, `folded` and `image` serve while it is copied.
+# `origin` is the slot in the parent subproblem. The other fields are scratch space.
 SLOT = _record("cost kept folded", "twin partner origin image")
 
 # A group owns a range of slots and one of edges. `best` is its slot in the best solution so far,

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from ...jit import INF, NONE, ONE, inline, least, step, unsigned
+from ...jit import INF, NONE, ONE, inline, least, signed, step, unsigned, wide
 from ..flow.assignment import Search, Side, augment, is_open
 from ..heap import Heap
 from .arena import Arena, Record
@@ -40,7 +38,7 @@ def assign(arena: Arena, frame: Record) -> None:
     Twins only ever join tails to heads, so all groups can serve as both rows and columns.
     """
     groups, slots, first = arena.groups, arena.slots, frame.first
-    n, base = np.int64(frame.stop - first), groups[first].start
+    n, base = signed(frame.stop - first), groups[first].start
     f, i = arena.spare_floats, arena.spare_indices
     side = Side(i[7 * n :], i[:0], i[8 * n + 1 :], f[6 * n :], f[:n], f[n:], f[2 * n :], i[:n])
     heap = Heap(f[3 * n :], i[n:], i[2 * n :])
@@ -76,11 +74,11 @@ def assign(arena: Arena, frame: Record) -> None:
 def _add_table_minima(arena: Arena, group: Record, edge: Record, gap: float) -> None:
     """Add to each slot's `kept` the cheapest way to complete a table and its other group."""
     slots, floats, other = arena.slots, arena.floats, arena.groups[edge.other]
-    for a in range(np.uint64(group.stop - group.start)):
+    for a in range(wide(group.stop - group.start)):
         slot = slots[group.start + a]
         if slot.kept < gap:
             low, row = INF, edge.table + a * edge.stride
-            for b in range(np.uint64(other.stop - other.start)):
+            for b in range(wide(other.stop - other.start)):
                 rest = floats[edge.other_lift + b] + slots[other.start + b].cost
                 low = least(floats[row + b * edge.other_stride] + rest, low)
             slot.kept += low + floats[edge.lift + a]

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...certificate import reduced_cost, usable_cost
 from ...errors import InfeasibleError
-from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel
+from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel, signed
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
 from ..flow.assignment import find_path
@@ -118,7 +118,7 @@ def _open_border(problem: Problem, reduced: Floats, free: Bools) -> tuple[Floats
 def _take_in(
     floats: Floats, indices: Indices, ends: Ints, cost: Floats, seeds: Ints, reach: int, free: Bools
 ) -> None:
-    """Free each seed and its mate, and the matched groups that are cheapest to move to from them."""
+    """Free each seed and its mate, and the matched groups that they reach most cheaply."""
     rows, cols, search, _ = unpack(floats, indices, ends, cost)
     n = len(rows.dual)
     for seed in seeds:
@@ -131,4 +131,4 @@ def _take_in(
                 free[opposite + reached] = free[own + other.mate[reached]] = True
             if side.mate[root] == NONE:
                 break
-            is_head, root = not is_head, np.int64(side.mate[root])
+            is_head, root = not is_head, signed(side.mate[root])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...jit import INF, NONE, Floats, Ints, kernel, least, unsigned
+from ...jit import INF, NONE, Floats, Ints, kernel, least, signed, unsigned, wide
 from ...problem import Problem
 from ...solution import Solution
 from ..blocks import Blocks, decompose
@@ -66,18 +66,18 @@ def _plant(
         g, h, at = (
             unsigned(between[block, 0]),
             unsigned(between[block, 1]),
-            np.uint64(root.stop_float),
+            wide(root.stop_float),
         )
         root.stop_float = add_table(arena, g, h, at)
         edge = arena.edges[arena.groups[g].stop_edge - 1]
         table, low = values[offset[block] : offset[block + 1]], INF
         for entry in range(len(table)):
-            floats[at + np.uint64(entry)] = table[entry]
+            floats[at + wide(entry)] = table[entry]
             low = least(table[entry], low)
         root.bound += low
         for lift in range(edge.lift, root.stop_float):
             floats[lift] = -low if lift < edge.other_lift and low < INF else 0.0
-    index = np.int64(root.parent)  # a literal 0 would compile `spawn` a second time
+    index = signed(root.parent)  # a literal 0 would compile `spawn` a second time
     spawn(arena, index, index + 1)
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from ...jit import INF, Floats, inline, least, step, unsigned
+from ...jit import INF, Floats, inline, least, step, unsigned, wide
 from .arena import Arena, Record
 from .bounding import normalise
 
@@ -26,7 +24,7 @@ def _balance_table(arena: Arena, group: Record, edge: Record) -> None:
     """
     slots, floats, column = arena.slots, arena.floats, arena.spare_floats
     other = arena.groups[edge.other]
-    height, width = np.uint64(group.stop - group.start), np.uint64(edge.stride)
+    height, width = wide(group.stop - group.start), wide(edge.stride)
     table, lift, other_lift = edge.table, edge.lift, edge.other_lift
     for b in range(width):
         floats[other_lift + b] += slots[other.start + b].cost
@@ -97,21 +95,21 @@ def _balance_shared_entries(arena: Arena, g: int) -> None:
             for e in range(groups[partner].first_edge, groups[partner].stop_edge):
                 groups[edges[e].other].image = e
         first, stop = groups[partner].first_edge, groups[partner].stop_edge
-        a, far_a = s - group.start, np.uint64(slots[s].twin - groups[partner].start)
+        a, far_a = s - group.start, wide(slots[s].twin - groups[partner].start)
         for e in range(group.first_edge, group.stop_edge):
             near = edges[e]
             if near.other < g:
                 continue
             other = groups[near.other]
             row, own_lift = near.table + a * near.stride, floats[near.lift + a]
-            for b in range(np.uint64(near.stride)):
+            for b in range(wide(near.stride)):
                 slot = slots[other.start + b]
                 beyond = groups[slot.partner]
                 if (
                     first <= beyond.image < stop
                     and edges[beyond.image].other == slot.partner != near.other
                 ):
-                    far, far_b = edges[beyond.image], np.uint64(slot.twin - beyond.start)
+                    far, far_b = edges[beyond.image], wide(slot.twin - beyond.start)
                     entry = far.table + far_a * far.stride + far_b * far.other_stride
                     here = floats[row + b] + own_lift + floats[near.other_lift + b]
                     there = (

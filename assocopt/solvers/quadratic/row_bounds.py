@@ -64,4 +64,5 @@ class RowBounds:
         entries = np.where(alive[self._opposite], self._half_cost, neutral)
         per_row = extreme.reduceat(entries, self._row_start)
         per_row[per_row == -INF] = INF  # the opposite group is empty, so there is no solution
-        return np.bincount(self._own, np.where(alive[self._own], per_row, 0.0), len(alive))
+        per_row[~alive[self._own]] = 0.0
+        return np.bincount(self._own, per_row, len(alive)).astype(float, copy=False)

@@ -6,9 +6,7 @@ above them belong to the component that is being searched.
 
 from __future__ import annotations
 
-import numpy as np
-
-from ...jit import INF, Floats, Ints, kernel, least, step
+from ...jit import INF, Floats, Ints, kernel, least, signed, step
 from .arena import BOUNDING, BRANCHED, DONE, NEW, PROBING, SPLIT, Arena, Record
 from .bounding import assign, fix
 from .branching import choose_branch, close_first_side, mark_children
@@ -127,8 +125,8 @@ def _has_room(arena: Arena, frame: Record, top: int) -> bool:
     """Whether the stack could take a whole copy of the frame."""
     below, first = arena.frames[top - 1], arena.groups[frame.first]
     n = frame.stop - frame.first
-    return (
-        top + np.int64(n) < len(arena.frames)
+    return bool(
+        top + signed(n) < len(arena.frames)
         and below.stop + n <= len(arena.groups)
         and below.stop_slot + (frame.stop_slot - first.start) <= len(arena.slots)
         and below.stop_edge + (frame.stop_edge - first.first_edge) <= len(arena.edges)
@@ -158,7 +156,7 @@ def advance(arena: Arena, cursor: Ints, bounds: Floats, allowance: float, budget
                 outcome = FULL
                 break
             slots = up.stop_slot - arena.groups[up.first].start
-            work = np.int64(up.stop_float - up.first_float) + 4 * np.int64(slots)
+            work = signed(up.stop_float - up.first_float) + 4 * signed(slots)
             top = _visit(arena, index, top)
             cursor[SPENT] += work
             budget -= work

@@ -6,10 +6,8 @@ are decided, and their tables are folded into their neighbours' costs.
 
 from __future__ import annotations
 
-import numpy as np
-
 from ...graph import find_root
-from ...jit import INF, NONE, ONE, Indices, inline, least, step, unsigned
+from ...jit import INF, NONE, ONE, Indices, inline, least, signed, step, unsigned, wide
 from .arena import NEW, Arena, Record
 from .bounding import entry_at
 
@@ -42,8 +40,8 @@ def _propagate(arena: Arena, frame: Record) -> bool:
 def _fold(arena: Arena, group: Record, edge: Record) -> None:
     """Move the row of a table that a decided group has picked into the other group's slots."""
     other = arena.groups[edge.other]
-    for b in range(np.uint64(other.stop - other.start)):
-        entry = entry_at(arena, edge, np.uint64(group.trial - group.start), b)
+    for b in range(wide(other.stop - other.start)):
+        entry = entry_at(arena, edge, wide(group.trial - group.start), b)
         arena.slots[other.start + b].folded += entry
 
 
@@ -124,7 +122,7 @@ def _copy(
             old = arena.edges[e]
             other = groups[old.other]
             if old.other > g and other.size > 1:
-                other_copy, at = groups[other.image], np.uint64(child.stop_float)
+                other_copy, at = groups[other.image], wide(child.stop_float)
                 child.stop_float = add_table(arena, group.image, other.image, at)
                 new = arena.edges[copy.stop_edge - ONE]
                 for s in range(copy.start, copy.stop):
@@ -151,7 +149,7 @@ def spawn(arena: Arena, index: int, top: int) -> int:
     if not _propagate(arena, frame):
         frame.total = INF
         return top
-    n, spare = np.int64(frame.stop - frame.first), arena.spare_indices
+    n, spare = signed(frame.stop - frame.first), arena.spare_indices
     root, leader, following, size = spare[:n], spare[n:], spare[2 * n :], spare[3 * n :]
     _connect(arena, frame, root)
     for k in range(n):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ...jit import INF
@@ -80,7 +82,8 @@ class Tree:
             raise OutOfMemory
         stacks = ("frames", "groups", "slots", "edges", "floats")
         old = {name: getattr(self.arena, name) for name in stacks}
-        self.arena = self.arena._replace(**{k: np.resize(a, 2 * len(a)) for k, a in old.items()})
+        grown: dict[str, Any] = {k: np.resize(a, 2 * len(a)) for k, a in old.items()}
+        self.arena = self.arena._replace(**grown)
 
     def solution(self) -> Solution:
         """The best tracks found, or else only the required nodes, which may cost inf."""
