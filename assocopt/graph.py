@@ -4,7 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from .jit import INF, ONE, Bools, Floats, Indices, Ints, frozen, inline, kernel, step, unsigned
+from .jit import (
+    INF,
+    ONE,
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    frozen,
+    inline,
+    kernel,
+    step,
+    unsigned,
+    wide,
+)
 
 # Sums of costs up to this size cannot overflow, and no real cost comes near it.
 MAX_COST = 1e100
@@ -18,6 +31,21 @@ def narrow(given: Ints, ends: Ints) -> None:
         source, target = given[2 * link], given[2 * link + 1]
         sources[link] = -1 if source >> 31 else source
         targets[link] = -1 if target >> 31 else target
+
+
+@inline
+def is_cost(value: float) -> bool:
+    return (abs(value) <= MAX_COST) | (value == INF)
+
+
+@kernel
+def pairs_are_valid(variables: Ints, cost: Floats, n_variables: int) -> bool:
+    valid = True
+    for place in range(len(variables)):
+        valid &= wide(variables[place]) < wide(n_variables)
+    for pair in range(len(cost)):
+        valid &= is_cost(cost[pair])
+    return valid
 
 
 @kernel
@@ -35,7 +63,7 @@ def inspect(ends: Ints, cost: Floats, n_nodes: int) -> tuple[bool, bool, bool, b
     for link in range(len(sources) - 1):
         unsorted |= sources[link] > sources[link + 1]
     for variable in range(len(cost)):
-        invalid |= not ((abs(cost[variable]) <= MAX_COST) | (cost[variable] == INF))
+        invalid |= not is_cost(cost[variable])
     node_cost = cost[len(cost) - n_nodes :]
     for node in range(n_nodes):
         forbidden |= node_cost[node] == INF
@@ -133,14 +161,14 @@ def add_exactly(total: float, error: float, term: float) -> tuple[float, float]:
     return rounded, error + ((total - (rounded - taken)) + (term - taken))
 
 
-@kernel
+@step
 def trace_tracks(
     ends: Ints, cost: Floats, chosen: Ints, used: Bools, labels: Ints, path: Ints, onward: Indices
-) -> tuple[int, int, float, float]:
+) -> tuple[int, float, float, float]:
     """Follow disjoint chosen links from each first node, filling `labels` and `path`.
 
-    `onward` is scratch space. Returns the numbers of tracks and of nodes in `path`, the linear
-    cost (NaN if a forbidden variable is used), and the sum of its terms' magnitudes.
+    `onward` is scratch space. Returns the number of nodes in `path`, the linear cost as in
+    `add_exactly` (NaN if a forbidden variable is used), and the sum of its terms' magnitudes.
     """
     m, n = ends.shape[1], len(labels)
     last, entered = unsigned(n), -2
@@ -169,4 +197,43 @@ def trace_tracks(
             total, error = add_exactly(total, error, term)
             magnitude += abs(term)
         n_tracks += 1
-    return n_tracks, size, total + error, magnitude
+    return size, total, error, magnitude
+
+
+@kernel
+def assemble(
+    ends: Ints,
+    cost: Floats,
+    required: Bools,
+    pairs: Ints,
+    pair_cost: Floats,
+    values: Bools,
+    out: Ints,
+    scratch: Indices,
+) -> tuple[int, int, float]:
+    """Complete `values` from its links and nodes. Fill `out` with the links, labels and path.
+
+    Returns the number of links (-1 unless they are disjoint), that of used nodes, and the cost.
+    """
+    m, n, count = ends.shape[1], len(required), 0
+    enters, exits, used = values[m:], values[m + n :], values[m + 2 * n :]
+    for node in range(n):
+        enters[node] = exits[node] = True
+    for link in range(m):
+        if values[link]:
+            source, target = ends[0, link], ends[1, link]
+            if not (exits[source] and enters[target]):
+                return -1, 0, INF
+            exits[source] = enters[target] = False
+            used[source] = used[target] = True
+            out[0, count] = link
+            count += 1
+    size, total, error, _ = trace_tracks(ends, cost, out[0, :count], used, out[1], out[2], scratch)
+    for node in range(n):
+        enters[node] &= used[node]
+        exits[node] &= used[node]
+        total = INF if required[node] and not used[node] else total
+    for pair in range(len(pair_cost)):
+        if values[unsigned(pairs[pair, 0])] & values[unsigned(pairs[pair, 1])]:
+            total, error = add_exactly(total, error, pair_cost[pair])
+    return count, size, total + error if total < INF else INF

@@ -75,5 +75,5 @@ def greatest(a: float, b: float) -> float:
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """Make an array read-only. To numba that is another type, which would compile again."""
-    array.setflags(write=False)
+    array.setflags(False)
     return array

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import validate
 from .errors import InvalidInputError
-from .graph import inspect, narrow
+from .graph import inspect, narrow, pairs_are_valid
 from .jit import INF, Bools, Floats, Ints, frozen
 
 _NO_PAIRS, _NO_PAIR_COST = frozen(np.empty((0, 2), np.int64)), frozen(np.empty(0))
@@ -142,9 +142,11 @@ class Problem:
     @property
     def track_range(self) -> tuple[int, int]:
         """The least and the most tracks that `n_tracks` allows."""
+        if self.n_tracks is None:
+            return 0, self.n_nodes
         if isinstance(self.n_tracks, int):
             return self.n_tracks, self.n_tracks
-        least, most = self.n_tracks or (0, None)
+        least, most = self.n_tracks
         return least, max(least, self.n_nodes) if most is None else most
 
     def split(self, values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
@@ -275,7 +277,7 @@ class Problem:
 
 
 def _own_ends(links: ArrayLike) -> Ints:
-    if type(links) is np.ndarray and links.dtype == np.int32 and links.shape[1:] == (2,):
+    if type(links) is np.ndarray and links.dtype.char == "i" and links.shape[1:] == (2,):
         validate.whole_number("the number of links", len(links), most=validate.MAX_LINKS)
         return np.array(links.T, order="C")
     given = validate.index_pairs("links", links)
@@ -292,10 +294,11 @@ def _own_pairs(
     if pairs is None or pair_cost is None:
         raise InvalidInputError("pairs and pair_cost must be given together")
     variables = validate.index_pairs("pairs", pairs).copy()
-    validate.check_range("pairs", variables, n_variables, "variable")
     cost = np.empty(len(variables))
     cost[:] = validate.one_or_each("pair_cost", pair_cost, len(cost), "pair")
-    validate.check_costs("pair_cost", cost)
+    if not pairs_are_valid(variables.ravel(), cost, n_variables):
+        validate.check_range("pairs", variables, n_variables, "variable")
+        validate.check_costs("pair_cost", cost)
     return frozen(variables), frozen(cost)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import InvalidInputError, listed
-from .graph import trace_tracks
+from .graph import assemble
 from .jit import INF, Bools, Floats, Ints
 from .problem import Problem
 
@@ -78,7 +78,7 @@ def relative_gap(cost: float, bound: float) -> float:
     return INF if math.isinf(cost - bound) else (cost - bound) / max(abs(cost), abs(bound))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Solution:
     """A feasible set of tracks, with a proof of how far from the best it can be."""
 
@@ -104,31 +104,25 @@ class Solution:
 
         The cost is inf if they break a rule of the problem. Nothing is proven about them.
         """
-        n = problem.n_nodes
-        chosen, used = np.sort(np.asarray(links, np.int64)), np.array(used, np.bool_)
-        ends = problem.links[chosen]
-        if len(chosen) and max(np.bincount(end).max() for end in ends.T) > 1:
-            raise InvalidInputError("two of the links leave or enter the same node")
-        used[ends] = True
-        labels, path = np.empty(n, np.int64), np.empty(n, np.int64)
-        n_tracks, size, cost, _ = trace_tracks(
-            problem.ends, problem.cost, chosen, used, labels, path, np.empty(n, np.uint32)
-        )
-        if len(problem.pairs):
-            paid = problem.paid_pairs(problem.variables(chosen, used))
-            cost = math.fsum([cost, *problem.pair_cost[paid].tolist()])
-        least, most = problem.track_range
-        if math.isnan(cost) or not least <= n_tracks <= most or (problem.required > used).any():
-            cost = INF
-        return cls(
-            cost, -INF, Status.FEASIBLE, labels, chosen, path[:size], node_names=problem.node_names
-        )
+        values = np.zeros(problem.n_variables, np.bool_)
+        values[np.asarray(links, np.int64)] = True
+        values[problem.n_variables - problem.n_nodes :] = used
+        return cls.from_variables(problem, values)
 
     @classmethod
     def from_variables(cls, problem: Problem, values: Bools) -> Solution:
-        """Like `from_links`, given every variable's value."""
-        on_link, _, _, on_node = problem.split(values)
-        return cls.from_links(problem, np.flatnonzero(on_link), on_node)
+        """Like `from_links`, given every variable's value. Those of entries and exits follow."""
+        n, arrays = problem.n_nodes, (problem.ends, problem.cost, problem.required)
+        out, values = np.empty((3, n), np.int64), np.array(values, np.bool_)
+        n_links, size, cost = assemble(
+            *arrays, problem.pairs, problem.pair_cost, values, out, np.empty(n, np.uint32)
+        )
+        if n_links < 0:
+            raise InvalidInputError("two of the links leave or enter the same node")
+        least, most = problem.track_range
+        cost = cost if least <= size - n_links <= most else INF
+        links, labels, path = out[0, :n_links], out[1], out[2, :size]
+        return cls(cost, -INF, Status.FEASIBLE, labels, links, path, (), None, problem.node_names)
 
     def with_bound(
         self,
@@ -140,7 +134,21 @@ class Solution:
         bound = min(float(bound), self.cost)
         proven = relative_gap(self.cost, bound) == 0
         status = Status.OPTIMAL if proven else unproven
-        return replace(self, bound=bound, status=status, certificate=certificate)
+        return self._stated(bound, status, self.history, certificate)
+
+    def ended(self, status: Status, history: tuple[Progress, ...]) -> Solution:
+        """This solution as the outcome of a solve."""
+        return self._stated(self.bound, status, history, self.certificate)
+
+    def _stated(
+        self,
+        bound: float,
+        status: Status,
+        history: tuple[Progress, ...],
+        certificate: Certificate | None,
+    ) -> Solution:
+        tracks = self.labels, self.links, self.path  # `dataclasses.replace` takes 5x as long
+        return Solution(self.cost, bound, status, *tracks, history, certificate, self.node_names)
 
     @property
     def gap(self) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import replace
 
 from . import validate
 from .errors import InvalidInputError, TimeLimitError
@@ -87,6 +86,7 @@ def _finished(solution: Solution, run: Run) -> Solution:
             f"the solve stopped ({solution.status}) before it found feasible tracks; "
             f"the optimum is at least {solution.bound:.12g}"
         )
-    if solution.status is Status.FEASIBLE and run.close_enough(solution.cost, solution.bound):
-        solution = replace(solution, status=Status.GAP_LIMIT)
-    return replace(solution, history=run.report(solution.cost, solution.bound))
+    status = solution.status
+    if status is Status.FEASIBLE and run.close_enough(solution.cost, solution.bound):
+        status = Status.GAP_LIMIT
+    return solution.ended(status, run.report(solution.cost, solution.bound))

@@ -18,6 +18,7 @@ MAX_NODES = 10**8
 MAX_LINKS = 10**9
 
 TrackCount = int | tuple[int, int | None] | None
+_FLOAT, _INT = np.dtype(np.float64), np.dtype(np.int64)
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: float = INF) -> int:
@@ -42,6 +43,8 @@ def non_negative(name: str, value: Any) -> float:
 
 def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     """Return `value` as an array of real numbers, without a copy where possible."""
+    if type(value) is np.ndarray and value.dtype is _INT:  # a small solve is mostly checks
+        return value
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O":
@@ -55,7 +58,9 @@ def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
 
 def one_or_each(name: str, value: Any, size: int, noun: str) -> Any:
     """Return a scalar, or an array with one number per node, link or pair."""
-    if type(value) is float:
+    if type(value) is float or (
+        type(value) is np.ndarray and value.dtype is _FLOAT and value.shape == (size,)
+    ):
         return value
     array = numbers(name, value)
     if array.ndim and array.shape != (size,):
@@ -68,7 +73,9 @@ def one_or_each(name: str, value: Any, size: int, noun: str) -> Any:
 def flags(name: str, value: ArrayLike, size: int) -> Bools:
     """Return a new array of one bool per node."""
     result = np.zeros(size, np.bool_)
-    if value is not False:
+    if value is True:
+        result.fill(True)
+    elif value is not False:
         array = one_or_each(name, np.asarray(value), size, "node")
         if array.dtype.kind != "b":
             refuse(name, array, (array != 0) & (array != 1), "it must be True or False")
@@ -86,14 +93,13 @@ def refuse(name: str, array: NDArray[Any], bad: Bools, why: str) -> None:
 
 def integers(name: str, array: NDArray[Any]) -> Ints:
     """Return whole numbers as int64, in the one layout that kernels are compiled for."""
+    if array.dtype is _INT and array.flags.carray:
+        return array
     if array.dtype.kind == "f":
         whole = (array == np.trunc(array)) & (abs(array) < 2.0**53)
         refuse(name, array, ~whole, "indices must be integers")
     elif array.dtype.kind == "b" and array.size:
         raise InvalidInputError(f"{name} must hold indices, not a mask")
-    layout = array.flags
-    if array.dtype == np.int64 and layout.carray:
-        return array
     return np.array(array, np.int64, order="C")
 
 

@@ -36,6 +36,7 @@ def shortest_paths(rng: np.random.Generator) -> None:
     for depth, width, k, batch in (
         (5, 2, 3, BATCH),
         (5, 2, 3, 1),
+        (20, 5, 5, BATCH),
         (20, 5, 5, 1),
         (50, 10, 10, 1),
         (200, 20, 50, 1),

@@ -1,5 +1,6 @@
 """`solve` as a guest in other programs: threads, processes, clusters and tight limits."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -139,6 +140,7 @@ def test_many_small_solves_hold_no_memory():
     def solve_many(count):
         for problem in problems * count:
             ao.solve(problem.replace())
+        gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     solve_many(1)
@@ -163,10 +165,11 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
         ao.read, ao.from_occupancy, ao.k_shortest_paths([(0, 1)], 1, 0, 1, 1)
         in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (in_use + 2**28,) * 2)
+        endless = np.broadcast_to([0, 1], (10**9 + 1, 2))
         for attempt in (
             lambda: ao.Problem(10**8 + 1, [], []),
-            lambda: ao.Problem(2, np.broadcast_to([0, 1], (10**9 + 1, 2)), 0),
-            lambda: ao.Problem(2, [], [], pairs=np.broadcast_to([0, 1], (10**9 + 1, 2)), pair_cost=0),
+            lambda: ao.Problem(2, endless, 0),
+            lambda: ao.Problem(2, [], [], pairs=endless, pair_cost=0),
             lambda: ao.from_occupancy(np.broadcast_to(0.5, (10**5, 1000, 1000))),
             lambda: ao.from_occupancy(np.broadcast_to(0.5, (90, 1000, 1000)), radius=9),
             lambda: ao.k_shortest_paths([(0, 10**11)], 1, 0, 1, 1),

@@ -123,8 +123,9 @@ def test_only_costly_tracks_give_no_tracks_unless_some_are_asked_for(solver):
     problem = ao.Problem(3, [(0, 1), (1, 2)], 1.0, node_cost=[1, 2, 3], entry_cost=1)
     nothing = run(solver, problem)
     assert (nothing.cost, nothing.labels.tolist(), nothing.tracks) == (0, [-1, -1, -1], [])
-    two = run(solver, problem.replace(n_tracks=(2, None)))
-    assert (two.cost, two.labels.tolist()) == (5, [0, 1, -1])
+    if Feature.TRACK_COUNT in solver.features:
+        two = run(solver, problem.replace(n_tracks=(2, None)))
+        assert (two.cost, two.labels.tolist()) == (5, [0, 1, -1])
 
 
 @pytest.mark.parametrize("n_nodes", [0, 3])
@@ -155,7 +156,10 @@ def test_infeasibility_names_the_nodes(solver):
 @pytest.mark.parametrize("n_tracks", [1, 5, (0, 1)])
 def test_infeasibility_names_the_possible_counts(solver, n_tracks):
     problem = ao.Problem(4, [(0, 1), (2, 3)], 0, required=True, n_tracks=n_tracks)
-    with pytest.raises(ao.InfeasibleError, match="from 2 to 4 tracks are possible"):
+    error, message = ao.InfeasibleError, "from 2 to 4 tracks are possible"
+    if Feature.TRACK_COUNT not in solver.features:
+        error, message = ao.UnsupportedError, "cannot honour a track count; these can"
+    with pytest.raises(error, match=message):
         run(solver, problem)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .. import validate
 from ..jit import INF
 from ..problem import Problem
@@ -33,4 +31,4 @@ def rowmin_search(
         validate.non_negative("precision", precision),
         validate.whole_number("max_iterations", max_iterations),
     )
-    return SearchTree(replace(solution, history=run.history), subproblems)
+    return SearchTree(solution.ended(solution.status, run.history), subproblems)

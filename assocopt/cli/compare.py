@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
 
 import click
@@ -15,10 +12,11 @@ import pandas as pd
 from ..analysis.compare import compare as compare_solvers
 from ..formats import read
 from ..formats.files import atomic_path, check_destination
+from .executors import executor_options, open_executor
+from .limits import INTERRUPTED, gap_option, time_limit_option
 
 _PICTURES = (".png", ".svg", ".pdf")
 _NUMBERS = {"cost": ".12g", "bound": ".12g", "gap": ".2%", "seconds": ".4f", "n_tracks": ",.0f"}
-_INTERRUPTED = 130  # what shells expect after Ctrl-C
 
 
 @click.command()
@@ -31,21 +29,9 @@ _INTERRUPTED = 130  # what shells expect after Ctrl-C
     metavar="NAMES",
     help="Such as flow,milp:highs; may be repeated. By default, all that apply except rowmin.",
 )
-@click.option("--time-limit", type=click.FloatRange(min=0), metavar="SECONDS", help="For each run.")
-@click.option(
-    "--gap",
-    type=click.FloatRange(min=0),
-    default=0.0,
-    metavar="FRACTION",
-    help="Stop each run once cost and bound are this close: 0.01 is 1%.",
-)
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    default=1,
-    help="Runs at a time, each in a process. More than the free cores distort the timings.",
-)
+@time_limit_option
+@gap_option
+@executor_options
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list with one object per run.")
 @click.option(
     "--plot",
@@ -59,6 +45,7 @@ def compare(
     time_limit: float | None,
     gap: float,
     jobs: int,
+    scheduler: str | None,
     as_json: bool,
     picture: Path | None,
 ) -> None:
@@ -73,8 +60,7 @@ def compare(
         import_module("..plot", __package__)
     names = [name for given in solvers for name in given.replace(",", " ").split()]
     problems = {file: read(file) for file in files}
-    pool = ProcessPoolExecutor(jobs, get_context("spawn")) if jobs > 1 else nullcontext()
-    with pool as executor:
+    with open_executor(jobs, scheduler) as executor:
         table = compare_solvers(problems, names or None, time_limit, gap, executor)
     runs = table.drop(columns="history")
     click.echo(runs.to_json(orient="records", double_precision=15) if as_json else _as_text(runs))
@@ -83,7 +69,7 @@ def compare(
         with atomic_path(picture) as temporary:
             figure.savefig(temporary, dpi=150)
     if (table["status"] == "interrupted").any():
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     if (table["disagrees"] | table["status"].isin(["failed", "wrong"])).any():
         sys.exit(1)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent import futures
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from multiprocessing import get_context
 
@@ -48,7 +49,9 @@ def open_executor(
         yield None
     else:
         pool = (
-            ThreadPoolExecutor(jobs) if threads else ProcessPoolExecutor(jobs, get_context("spawn"))
+            futures.ThreadPoolExecutor(jobs)
+            if threads
+            else futures.ProcessPoolExecutor(jobs, get_context("spawn"))
         )
         try:
             yield pool

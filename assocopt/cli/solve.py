@@ -17,28 +17,19 @@ from ..formats.files import check_destination
 from ..problem import Problem
 from ..solution import Progress, Solution, Status, relative_gap
 from ..solve import solve as solve_problem
+from .executors import executor_options, open_executor
+from .limits import INTERRUPTED, gap_option, time_limit_option
 
 _CLEAR_LINE = "\r\x1b[K"
-_INTERRUPTED = 130  # what shells expect after Ctrl-C
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--method", default="auto", show_default=True, help="Such as flow, bnb or milp.")
 @click.option("--backend", help="The outside solver that runs the method, such as highs.")
-@click.option(
-    "--time-limit",
-    type=click.FloatRange(min=0),
-    metavar="SECONDS",
-    help="Stop then, with the best tracks so far and a bound.",
-)
-@click.option(
-    "--gap",
-    type=click.FloatRange(min=0),
-    default=0.0,
-    metavar="FRACTION",
-    help="Stop once cost and bound are this close: 0.01 is 1%.",
-)
+@time_limit_option
+@gap_option
+@executor_options
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
 @click.option(
     "-o",
@@ -52,6 +43,8 @@ def solve(
     backend: str | None,
     time_limit: float | None,
     gap: float,
+    jobs: int,
+    scheduler: str | None,
     as_json: bool,
     output: Path | None,
 ) -> None:
@@ -63,14 +56,16 @@ def solve(
             raise click.UsageError(f"the solution would overwrite the problem in {file}")
     problem = read(file)
     began = perf_counter()
-    with _live_progress() as progress:
-        solution = solve_problem(problem, method, backend, time_limit, gap, progress=progress)
+    with open_executor(jobs, scheduler, threads=True) as executor, _live_progress() as progress:
+        solution = solve_problem(
+            problem, method, backend, time_limit, gap, executor=executor, progress=progress
+        )
     seconds = perf_counter() - began
     if output is not None:
         write_solution(solution, output)
     click.echo((_as_json if as_json else _as_text)(problem, solution, seconds))
     if solution.status is Status.INTERRUPTED:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 @contextmanager

@@ -6,13 +6,30 @@ group, side 1 a head group, and side 2 a group of its own. They are NONE where i
 
 from __future__ import annotations
 
-from ..jit import INF, NONE, ONE, Bools, Floats, Indices, Ints, inline, kernel, unsigned, wide
+from ..jit import (
+    INF,
+    NONE,
+    ONE,
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    inline,
+    kernel,
+    signed,
+    step,
+    unsigned,
+    wide,
+)
 
 TAIL, HEAD, OWN = range(3)
 KEY_FIRST, KEY_SECOND, COUNT, BLOCK = range(4)  # a slot of the hash table of candidate blocks
+RUN_STOP = 4  # a run's row holds its four candidates' slots, and then where it ends
 # Blocks of tails, or of heads, are the usual kind. Counting them alike would let chance overlaps
 # of a tail and a head chip pairs off them, which weakens every bound.
 SAME_SIDE_WEIGHT = 4
+# Once a block of the usual kind has more pairs than chance gives, the others are not looked up.
+ESTABLISHED = 32 * SAME_SIDE_WEIGHT
 
 
 @kernel
@@ -68,7 +85,7 @@ def form_groups(
 
 
 @inline
-def _slot(table: Indices, g: int, h: int, used: Ints) -> int:
+def _slot(table: Indices, g: int, h: int) -> int:
     """Find or add the block between two groups, in an open-addressing hash table."""
     first, second, mask = min(g, h), max(g, h), wide(len(table) - 1)
     mixed = (wide(first) << wide(32) | wide(second)) * wide(0x9E3779B97F4A7C15)
@@ -76,7 +93,6 @@ def _slot(table: Indices, g: int, h: int, used: Ints) -> int:
     while table[slot, KEY_FIRST] != first or table[slot, KEY_SECOND] != second:
         if table[slot, KEY_FIRST] == NONE:
             table[slot, KEY_FIRST], table[slot, KEY_SECOND], table[slot, COUNT] = first, second, 0
-            used[0] += 1
         else:
             slot = (slot + ONE) & mask
     return slot
@@ -97,62 +113,95 @@ def _run_length(pairs: Ints, group: Indices, first: int) -> int:
 
 
 @inline
-def _may_meet(a: int, b: int, group: Indices, free: Bools) -> bool:
+def _may_meet(a: int, b: int, group: Indices, linear: Floats, required: Bools) -> bool:
     """Whether both can be 1, without one of them always being so."""
     for side in range(2):
         if group[side, a] == group[side, b] != NONE:
             return False
     for v in (a, b):
         if group[TAIL, v] == group[HEAD, v]:
-            node = v - (group.shape[1] - len(free))
-            if node < 0 or not free[node]:
+            node = v - (group.shape[1] - len(required))
+            if node < 0 or required[node] or linear[v] == INF:
                 return False
     return a != b
+
+
+@step
+def _count_candidates(
+    pairs: Ints, linear: Floats, required: Bools, group: Indices, table: Indices, runs: Indices
+) -> int:
+    """Count the pairs that fit each candidate block, and note each run's end and candidates.
+
+    Returns the number of runs, or -1 if `table` is too small.
+    """
+    own, pair, n_runs, n_used = 2 * len(required), 0, 0, 0
+    while pair < len(pairs):
+        if 2 * n_used > len(table):
+            return -1
+        a, b = unsigned(pairs[pair, 0]), unsigned(pairs[pair, 1])
+        length, meet = _run_length(pairs, group, pair), _may_meet(a, b, group, linear, required)
+        most = unsigned(0)
+        for option in range(4):  # tail-tail, head-head, tail-head, head-tail
+            g, h = group[option & 1, a], group[(option ^ option >> 1) & 1, b]
+            g = unsigned(own + a) if group[TAIL, a] == group[HEAD, a] else g
+            h = unsigned(own + b) if group[TAIL, b] == group[HEAD, b] else h
+            slot = wide(NONE)
+            if meet and g != NONE and h != NONE and (option < 2 or most < ESTABLISHED):
+                slot = _slot(table, g, h)
+                n_used += table[slot, COUNT] == 0
+                table[slot, COUNT] += length * (SAME_SIDE_WEIGHT if option < 2 else 1)
+                most = max(most, table[slot, COUNT]) if option < 2 else most
+            runs[unsigned(n_runs), option] = slot
+        pair += length
+        runs[unsigned(n_runs), RUN_STOP] = pair
+        n_runs += 1
+    return n_runs
 
 
 @kernel
 def assign_pairs(
     pairs: Ints,
-    free: Bools,
+    linear: Floats,
+    required: Bools,
     group: Indices,
+    start: Indices,
     table: Indices,
-    used: Ints,
+    runs: Indices,
     block_of: Indices,
-    block_slots: Indices,
-) -> int:
+    between: Ints,
+    offset: Ints,
+) -> tuple[int, float]:
     """Give each pair to the one block, of up to four that it fits, that most pairs fit.
 
-    `free` marks the nodes that may or may not be used. A node stands for its own group, under
-    the number 2n + its variable. Returns the number of blocks, or -1 if `table` is too small.
+    A node stands for its own group, under the number 2n + its variable. Returns the number of
+    blocks, which is -1 if `table` is too small, and the size of the largest: inf with such a group.
     """
-    n_blocks, own = 0, 2 * len(free)
-    for choosing in range(2):
-        pair = 0
-        while pair < len(pairs):
-            a, b = unsigned(pairs[pair, 0]), unsigned(pairs[pair, 1])
-            run, best, block = _run_length(pairs, group, pair), wide(NONE), NONE
-            if _may_meet(a, b, group, free):
-                if 2 * used[0] > len(table) and not choosing:
-                    return -1
-                for option in range(4):  # tail-tail, head-head, tail-head, head-tail
-                    g, h = group[option & 1, a], group[(option ^ option >> 1) & 1, b]
-                    g = unsigned(own + a) if group[TAIL, a] == group[HEAD, a] else g
-                    h = unsigned(own + b) if group[TAIL, b] == group[HEAD, b] else h
-                    if g != NONE and h != NONE:
-                        slot = _slot(table, g, h, used)
-                        if not choosing:
-                            table[slot, COUNT] += run * (SAME_SIDE_WEIGHT if option < 2 else 1)
-                        elif best == NONE or table[slot, COUNT] > table[best, COUNT]:
-                            best = slot
-            if best != NONE:
-                if table[best, BLOCK] == NONE:
-                    table[best, BLOCK], block_slots[n_blocks] = n_blocks, best
-                    n_blocks += 1
-                block = table[best, BLOCK]
-            for member in range(pair, pair + run):
-                block_of[member] = block
-            pair += run
-    return n_blocks
+    for slot in range(len(table)):
+        table[slot, KEY_FIRST] = table[slot, KEY_SECOND] = table[slot, BLOCK] = NONE
+    n_runs = _count_candidates(pairs, linear, required, group, table, runs)
+    n_blocks, largest, offset[0], first = 0, 0.0, 0, unsigned(0)
+    for run in range(n_runs):
+        best, most, block = NONE, unsigned(0), NONE
+        for option in range(4):
+            slot = runs[run, option]
+            if slot != NONE and table[slot, COUNT] > most:
+                best, most = slot, table[slot, COUNT]
+        if best != NONE:
+            if table[best, BLOCK] == NONE:
+                g, h = table[best, KEY_FIRST], table[best, KEY_SECOND]
+                plain = h < 2 * len(required)
+                size = (
+                    (start[g + ONE] - start[g]) * (start[h + ONE] - start[h]) if plain else wide(0)
+                )
+                table[best, BLOCK], between[n_blocks, 0], between[n_blocks, 1] = n_blocks, g, h
+                offset[n_blocks + 1] = offset[n_blocks] + signed(size)
+                largest = max(largest, size if plain else INF)
+                n_blocks += 1
+            block = table[best, BLOCK]
+        for pair in range(first, runs[run, RUN_STOP]):
+            block_of[pair] = block
+        first = runs[run, RUN_STOP]
+    return n_blocks if n_runs >= 0 else -1, largest
 
 
 @inline
@@ -198,10 +247,10 @@ def forbid_clashes(
         g, h, entry = between[block, 0], between[block, 1], wide(offset[block])
         for row in range(start[g], start[g + 1]):
             a = unsigned(choices[row])
+            tail, head = (group[TAIL, a], group[HEAD, a]) if a < n_variables else (NONE, NONE)
             for col in range(start[h], start[h + 1]):
                 b = unsigned(choices[col])
-                if a < n_variables and b < n_variables and a != b:
-                    same_tail = (group[TAIL, a] == group[TAIL, b]) & (group[TAIL, a] != NONE)
-                    same_head = (group[HEAD, a] == group[HEAD, b]) & (group[HEAD, a] != NONE)
-                    values[entry] = INF if same_tail | same_head else values[entry]
+                other = b < n_variables and a != b
+                if other and (group[TAIL, b] == tail != NONE or group[HEAD, b] == head != NONE):
+                    values[entry] = INF
                 entry += ONE

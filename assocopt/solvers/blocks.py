@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import INF, NONE, Floats, Indices, Ints
+from ..jit import NONE, Floats, Indices, Ints
 from ..problem import Problem
 from . import block_kernels as kernels
 
@@ -58,17 +58,15 @@ def decompose(problem: Problem, forbid_clashes: bool = False) -> Blocks:
     n, m, pairs = problem.n_nodes, problem.n_links, problem.pairs
     linear = problem.cost.copy()
     kernels.fold_linear_pairs(pairs, problem.pair_cost, problem.required, linear)
-    group, place = np.empty((2, 3, len(linear)), np.uint32)
+    group, place = np.empty((3, len(linear)), np.uint32), np.empty((3, len(linear)), np.uint32)
     start, choices = np.zeros(2 * n + 1, np.uint32), np.empty(2 * m + 4 * n, np.int64)
     kernels.form_groups(problem.ends, linear, problem.required, group, place, start, choices)
     choices = choices[: start[-1]]
-    block_of, between = _assign(problem, linear, group)
+    block_of, between, offset, largest = _assign(problem, linear, group, start)
 
-    size = np.diff(start).astype(np.int64)
-    isolated = np.empty(0, np.int64)
-    entries = size.take(between, mode="clip").prod(axis=1) if n else isolated
-    spare = min(SPARE_ENTRIES // max(len(between), 1), MOST_SPARE_PER_BLOCK)
-    if len(between) and (between.max() >= 2 * n or entries.max() > spare):
+    isolated, spare = choices[:0], min(SPARE_ENTRIES // max(len(between), 1), MOST_SPARE_PER_BLOCK)
+    if largest > spare:
+        size = np.diff(start).astype(np.int64)
         entries = np.where(between < 2 * n, size.take(between, mode="clip"), 2).prod(axis=1)
         count = np.bincount(block_of[block_of != NONE], minlength=len(between))
         sparse = entries > np.maximum(ENTRIES_PER_PAIR * count, spare)
@@ -78,10 +76,8 @@ def decompose(problem: Problem, forbid_clashes: bool = False) -> Blocks:
         size = np.r_[size, np.full(len(isolated), 2)]
         start = np.r_[0, np.cumsum(size)].astype(np.uint32)
         choices = np.r_[choices, np.column_stack([isolated, isolated + len(linear)]).ravel()]
-        entries = size[between].prod(axis=1)
+        offset = np.r_[0, np.cumsum(size[between].prod(axis=1))]
 
-    offset = np.zeros(len(between) + 1, np.int64)
-    np.cumsum(entries, out=offset[1:])
     values = np.zeros(offset[-1])
     kernels.fill_tables(
         pairs, problem.pair_cost, block_of, group, place, start, between, offset, values
@@ -91,16 +87,30 @@ def decompose(problem: Problem, forbid_clashes: bool = False) -> Blocks:
     return Blocks(linear, start, choices, isolated, between, offset, values)
 
 
-def _assign(problem: Problem, linear: Floats, group: Indices) -> tuple[Indices, Ints]:
-    """Each pair's block (NONE if it needs none), and each block's groups."""
-    free = ~problem.required & (problem.split(linear)[3] < INF)
-    block_of, slots = np.empty((2, len(problem.pairs)), np.uint32)
-    n_slots, n_blocks = 16 << (len(block_of) // 256).bit_length(), -1
-    while n_blocks < 0:
+def _assign(
+    problem: Problem, linear: Floats, group: Indices, start: Indices
+) -> tuple[Indices, Ints, Ints, float]:
+    """Each pair's block or NONE, each block's groups and offset, and the largest size."""
+    q = len(problem.pairs)
+    runs, block_of = np.empty((q, 5), np.uint32), np.empty(q, np.uint32)
+    between, offset = np.empty((q, 2), np.int64), np.empty(q + 1, np.int64)
+    n_slots, count = 256 << (q // 256).bit_length(), -1
+    while count < 0:
+        table = np.empty((n_slots, 4), np.uint32)
+        count, largest = kernels.assign_pairs(
+            problem.pairs,
+            linear,
+            problem.required,
+            group,
+            start,
+            table,
+            runs,
+            block_of,
+            between,
+            offset,
+        )
         n_slots *= 4
-        table, used = np.full((n_slots, 4), NONE), np.zeros(1, np.int64)
-        n_blocks = kernels.assign_pairs(problem.pairs, free, group, table, used, block_of, slots)
-    return block_of, table[slots[:n_blocks], :2].astype(np.int64)
+    return block_of, between[:count], offset[: count + 1], largest
 
 
 def _isolate(

@@ -48,10 +48,14 @@ class Run:
 
     def report(self, cost: float, bound: float) -> tuple[Progress, ...]:
         """Record a cost and a bound for the whole problem if either improves the history."""
-        _, best_cost, best_bound = self.history[-1] if self.history else (0.0, INF, -INF)
-        if cost < best_cost or bound > best_bound or not self.history:
+        if self.history:
+            _, best_cost, best_bound = self.history[-1]
+            if cost >= best_cost and bound <= best_bound:
+                return self.history
             cost, bound = min(cost, best_cost), max(bound, best_bound)
-            self.history += (Progress(perf_counter() - self.began, cost, min(bound, cost)),)
-            if self.progress is not None:
-                self.progress(self.history[-1])
+        self.history += (
+            Progress(perf_counter() - self.began, cost, bound if bound < cost else cost),
+        )
+        if self.progress is not None:
+            self.progress(self.history[-1])
         return self.history

@@ -189,8 +189,8 @@ def read(
         slack = least(slack, least(rows.alone[node] - tail, cols.alone[node] - head))
         worst = least(worst, slack)
         largest = greatest(largest, greatest(abs(tail), abs(head)))
-    _, n_used, total, magnitude = trace_tracks(
+    n_used, total, error, magnitude = trace_tracks(
         ends, cost, out[0, :n_links], used, out[1], out[2], link_of
     )
     # This solution and the optimum make 2n choices each, whose reduced costs are off by `worst`.
-    return n_links, n_used, total, magnitude, 4 * n * (ROUNDING * largest - worst)
+    return n_links, n_used, total + error, magnitude, 4 * n * (ROUNDING * largest - worst)

@@ -70,7 +70,7 @@ def k_shortest_paths(
         validate.whole_number("target", target, most=validate.MAX_NODES),
     ]
     first_path, *found = _search(links, cost, np.array(query, np.int64), k)
-    return _listed(0, first_path[1], *found)
+    return _listed(0, first_path.item(1), *found)
 
 
 def k_shortest_paths_batch(
@@ -104,13 +104,14 @@ def k_shortest_paths_batch(
 def _listed(
     first: int, stop: int, cost: Floats, first_link: Ints, links: Ints, nodes: Ints
 ) -> list[Path]:
-    at = first_link[first : stop + 1].tolist()
-    return [
-        Path(nodes[begin + path : end + path + 1], links[begin:end], total)
-        for path, begin, end, total in zip(
-            range(first, stop), at, at[1:], cost[first:stop].tolist(), strict=False
+    paths, begin = [], first_link.item(first)
+    for path in range(first, stop):
+        end = first_link.item(path + 1)
+        paths.append(
+            Path._make((nodes[begin + path : end + path + 1], links[begin:end], cost.item(path)))
         )
-    ]
+        begin = end
+    return paths
 
 
 def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[Any, ...]:
@@ -128,7 +129,8 @@ def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[A
     first_path, done = np.zeros(n_queries + 1, np.int64), 0
     most_paths = min(k, 32) * n_queries + 1
     path_cost, first_link = np.empty(most_paths), np.zeros(most_paths + 1, np.int64)
-    path_links, nodes = np.empty((2, most_paths * min(n, 64 if n_queries == 1 else 12)), np.int64)
+    most_links = most_paths * min(n, 64 if n_queries == 1 else 12)
+    path_links, nodes = np.empty(most_links, np.int64), np.empty(most_links, np.int64)
     while True:
         found = first_path, path_cost, first_link, path_links, nodes
         room = min(k, len(path_cost))

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...graph import MAX_COST, counting_sort
+from ...graph import counting_sort, is_cost
 from ...jit import (
     INF,
     NONE,
@@ -54,7 +54,7 @@ def count_nodes(ends: Ints, cost: Floats, queries: Ints, limit: int) -> int:
     for place in range(len(ends)):
         highest = max(highest, wide(ends[place]))
     for link in range(len(cost)):
-        invalid |= not ((abs(cost[link]) <= MAX_COST) | (cost[link] == INF))
+        invalid |= not is_cost(cost[link])
     if invalid or highest >= wide(limit):
         return -1
     for place in range(len(queries)):

@@ -31,8 +31,7 @@ def solve_bnb(problem: Problem, run: Run) -> Solution:
 def _search(problem: Problem, run: Run) -> Solution:
     tree = Tree(problem, run.start)
     # Moving costs rounds them, in proportion to the large ones that cancel.
-    reward = -min(problem.cost.min(initial=0.0), problem.pair_cost.min(initial=0.0))
-    rounding = 1e-13 * (abs(tree.constant) + 10 * reward)
+    rounding = 1e-13 * (abs(tree.constant) + 10 * tree.reward)
     status = Status.FEASIBLE if tree.constant == INF else _explore(tree, run, rounding)
     if tree.bound == INF:
         raise_infeasible(problem)

@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
-from ...jit import INF, NONE, Floats, Ints, kernel, least, signed, unsigned, wide
+from ...jit import (
+    INF,
+    NONE,
+    ONE,
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    kernel,
+    least,
+    signed,
+    unsigned,
+    wide,
+)
 from ...problem import Problem
 from ...solution import Solution
 from ..blocks import Blocks, decompose
@@ -15,53 +30,96 @@ from .splitting import add_table, spawn
 SHARES = 4
 
 
-def load(problem: Problem, start: Solution | None) -> tuple[Arena, Ints]:
-    """Returns the arena, and the choice that each slot of frame 0 stands for."""
+def load(problem: Problem, start: Solution | None) -> tuple[Arena, Ints, float]:
+    """The arena, the choice that each slot of frame 0 stands for, and the largest reward."""
     blocks = decompose(problem, forbid_clashes=True)
-    first_slot, choices, twin, cost = _slots(problem, blocks)
-    size = np.diff(first_slot)
-    n_groups, n_slots, n_edges = len(size), len(twin), 2 * len(blocks.between)
+    first_slot, choices, twin, cost, constant = _slots(problem, blocks)
+    n_groups, n_slots, n_edges = len(first_slot) - 1, len(twin), 2 * len(blocks.between)
+    typical, reward = _scales(problem.cost, problem.pair_cost, np.zeros(2048, np.int64))
     arena = Arena(
         np.empty(2 * n_groups + 8, FRAME),
         np.empty(SHARES * n_groups + 1, GROUP),
         np.empty(SHARES * n_slots, SLOT),
         np.empty(SHARES * n_edges, EDGE),
-        np.empty(SHARES * (len(blocks.values) + size[blocks.between].sum())),
+        np.empty(SHARES * (len(blocks.values) + n_edges)),  # h + w lifts are at most hw + 1
         np.empty(6 * n_groups + n_slots),
         np.empty(8 * n_groups + n_slots + 1, np.uint32),
-        slack=0.0,
-        reach=0.0,
+        slack=min(2e-7, 1e-7 * typical) / max(n_groups, 1),
+        reach=1e4 * typical,
     )
-    groups, slots = arena.groups[:n_groups], arena.slots[:n_slots]
-    groups["start"], groups["stop"], groups["best"] = first_slot[:-1], first_slot[1:], NONE
-    degree = np.bincount(blocks.between.ravel(), minlength=n_groups)
-    groups["first_edge"] = groups["stop_edge"] = np.cumsum(degree) - degree
-    owner = np.repeat(np.arange(n_groups), size)
-    slots["twin"], slots["partner"], slots["kept"] = twin, owner[twin], cost
+    taken = np.zeros(2 * problem.n_variables, np.bool_)
     if start is not None:
         values = problem.variables(start.links, start.used)
-        taken = np.flatnonzero(np.r_[values, ~values][choices])
-        groups["best"][owner[taken]] = taken
-    constant = problem.split(blocks.linear)[3][problem.required].sum()
-    _plant(arena, n_groups, n_slots, constant, blocks.between, blocks.offset, blocks.values)
-    return arena, choices
+        taken = np.concatenate([values, ~values])
+    _plant(
+        arena,
+        first_slot,
+        twin,
+        cost,
+        taken[choices],
+        constant,
+        blocks.between,
+        blocks.offset,
+        blocks.values,
+    )
+    return arena, choices, reward
+
+
+@kernel
+def _scales(cost: Floats, pair_cost: Floats, tally: Ints) -> tuple[float, float]:
+    """The lower quartile of a sample of the costs' magnitudes, and the largest reward.
+
+    Huge costs that stand for "forbidden" move neither. `tally` counts binary exponents.
+    """
+    lowest, count = 0.0, 0
+    for costs in (cost, pair_cost):
+        for place in range(len(costs)):
+            lowest = least(costs[place], lowest)
+        for place in range(0, len(costs), len(costs) // 60 + 1):
+            if 1e-300 < abs(costs[place]) < INF:
+                tally[1024 + math.frexp(costs[place])[1]] += 1
+                count += 1
+    place, below = 0 if count else 1024, 0
+    while count and 4 * (below + tally[place]) <= count:
+        below += tally[place]
+        place += 1
+    return math.ldexp(1.0, place - 1024), -lowest
 
 
 @kernel
 def _plant(
     arena: Arena,
-    n_groups: int,
-    n_slots: int,
+    first_slot: Indices,
+    twin: Ints,
+    cost: Floats,
+    taken: Bools,
     constant: float,
     between: Ints,
     offset: Ints,
     values: Floats,
 ) -> None:
-    """Complete frame 0 with its tables, each lifted so that its least entry is 0."""
-    root, floats = arena.frames[0], arena.floats
+    """Fill frame 0, with the slots `taken` as its best and each table's minimum lifted to 0."""
+    root, groups, slots, floats = arena.frames[0], arena.groups, arena.slots, arena.floats
     root.bound, root.limit, root.value, root.state, root.may_probe = constant, INF, INF, SPLIT, True
-    root.first = root.first_float = root.stop_float = root.parent = 0
-    root.stop, root.stop_slot, root.stop_edge = n_groups, n_slots, 2 * len(between)
+    root.first = root.first_float = root.stop_float = root.stop_edge = root.parent = 0
+    root.stop, root.stop_slot = len(first_slot) - 1, len(twin)
+    for g in range(root.stop):
+        group = groups[g]
+        group.start, group.stop, group.best, group.degree = (
+            first_slot[g],
+            first_slot[g + ONE],
+            NONE,
+            0,
+        )
+        for s in range(group.start, group.stop):
+            slots[s].twin, slots[s].kept, slots[twin[s]].partner = twin[s], cost[s], g
+            group.best = s if taken[s] else group.best
+    for block in range(len(between)):
+        groups[between[block, 0]].degree += 1
+        groups[between[block, 1]].degree += 1
+    for g in range(root.stop):
+        groups[g].first_edge = groups[g].stop_edge = root.stop_edge
+        root.stop_edge += groups[g].degree
     for block in range(len(between)):
         g, h, at = (
             unsigned(between[block, 0]),
@@ -81,48 +139,56 @@ def _plant(
     spawn(arena, index, index + 1)
 
 
-def _slots(problem: Problem, blocks: Blocks) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each group's first slot, and each slot's choice, twin and cost."""
-    n, n_variables = problem.n_nodes, problem.n_variables
-    first_slot = blocks.start.astype(np.int64)
-    n_tail, n_plain = first_slot[n], first_slot[2 * n]
-    choices, slot = blocks.choices[:n_plain], np.arange(n_plain)
-    in_tail = np.full(2 * n_variables, -1)
-    in_tail[choices[:n_tail]] = slot[:n_tail]
-    shared = n_tail + np.flatnonzero(in_tail[choices[n_tail:]] >= 0)
-    twin = slot.copy()
-    twin[shared] = in_tail[choices[shared]]
-    twin[twin[shared]] = shared
-
-    # A node's cost goes on its tail's choices: on "unused" it would need a constant to cancel it.
-    cost = np.where(choices < n_variables, blocks.linear.take(choices, mode="clip"), 0.0)
-    cost[shared] = 0.0
-    if not problem.required.all():
-        node_cost = np.where(problem.required, 0.0, problem.split(blocks.linear)[3])
-        used = np.flatnonzero(choices[:n_tail] < n_variables)
-        cost[used] += np.repeat(node_cost, np.diff(first_slot[: n + 1]))[used]
+def _slots(problem: Problem, blocks: Blocks) -> tuple[Indices, Ints, Ints, Floats, float]:
+    """Each group's first slot, each slot's choice, twin and cost, and the cost that all pay."""
+    first_slot, n_plain = blocks.start, int(blocks.start[2 * problem.n_nodes])
+    choices, twin, cost = blocks.choices[:n_plain], np.empty(n_plain, np.int64), np.empty(n_plain)
+    slot_of = np.full(2 * problem.n_variables, -1)
+    constant = _pair_up(first_slot, choices, blocks.linear, problem.required, slot_of, twin, cost)
     if not len(blocks.isolated):
-        return first_slot, choices, twin, cost
-    return _with_own_groups(first_slot, choices, twin, cost, blocks.choices[n_plain:], n_variables)
+        return first_slot, choices, twin, cost, constant
+    own = blocks.choices[n_plain:]
+    first_slot = np.r_[first_slot, first_slot[-1] + np.arange(2, len(own) + 1, 2)].astype(np.uint32)
+    cost = np.r_[cost, np.zeros(2 * len(own))]
+    return first_slot, np.r_[choices, own, own], _tied_in(twin, slot_of[own]), cost, constant
 
 
-def _with_own_groups(
-    first_slot: Ints, choices: Ints, twin: Ints, cost: Floats, own: Ints, n_variables: int
-) -> tuple[Ints, Ints, Ints, Floats]:
-    """Tie in the groups of isolated variables, whose choices are `own`, as ordinary links.
+@kernel
+def _pair_up(
+    first_slot: Indices,
+    choices: Ints,
+    linear: Floats,
+    required: Bools,
+    slot_of: Ints,
+    twin: Ints,
+    cost: Floats,
+) -> float:
+    """Make twins of the slots with the same choice. Returns the cost of the required nodes."""
+    n, constant = len(required), 0.0
+    for g in range(2 * n):
+        # A node's cost goes on its tail's choices: on "unused" it would need a constant to cancel.
+        node_cost = linear[len(linear) - n + g] if g < n else 0.0
+        if g < n and required[g]:
+            constant, node_cost = constant + node_cost, 0.0
+        for s in range(first_slot[g], first_slot[g + 1]):
+            choice, earlier = choices[s], slot_of[choices[s]]
+            slot_of[choice], twin[s] = s, s if earlier < 0 else earlier
+            twin[twin[s]] = s
+            cost[s] = linear[choice] + node_cost if earlier < 0 and choice < len(linear) else 0.0
+    return constant
 
-    Such a group X and a copy Y go between the variable's twins s and t, as s-X, X-Y and Y-t. They
-    take the middle link exactly when s and t are not taken.
+
+def _tied_in(twin: Ints, plain_slot: Ints) -> Ints:
+    """Add the slots of isolated variables, given where else each one's choice stands, or -1.
+
+    Such a variable's group X and a copy Y go between its twins s and t, as the ordinary links s-X,
+    X-Y and Y-t. They take the middle one exactly when s and t are not taken.
     """
-    slot_of = np.full(2 * n_variables, -1)
-    slot_of[choices] = np.arange(len(choices))
-    in_x = len(choices) + np.arange(len(own))
-    in_y = in_x + len(own)
-    twin = np.r_[twin, in_y, in_x]
-    outer = slot_of[own] >= 0
-    s = slot_of[own[outer]]
+    in_x = len(twin) + np.arange(len(plain_slot))
+    in_y = in_x + len(plain_slot)
+    twin, outer = np.r_[twin, in_y, in_x], plain_slot >= 0
+    s = plain_slot[outer]
     t = np.where(twin[s] == s, in_y[outer], twin[s])
     twin[s], twin[in_x[outer]] = in_x[outer], s
     twin[t], twin[in_y[outer]] = in_y[outer], t
-    first_slot = np.r_[first_slot, in_y[1::2] + 1]
-    return first_slot, np.r_[choices, own, own], twin, np.r_[cost, np.zeros(2 * len(own))]
+    return twin

@@ -135,11 +135,14 @@ def _has_room(arena: Arena, frame: Record, top: int) -> bool:
 
 
 @kernel
-def advance(arena: Arena, cursor: Ints, bounds: Floats, allowance: float, budget: float) -> int:
+def advance(
+    arena: Arena, cursor: Ints, bounds: Floats, allowance: float, budget: float
+) -> tuple[int, float, float]:
     """Search the unfinished components, from the last to the first, for about `budget` work.
 
     One that takes more than `allowance` is postponed: it keeps its best solution, its fixings and
     its bound for the next round. Keeps the components' `bounds`, and the trial of frame 0, current.
+    Returns how it ended, and the whole problem's cost and bound.
     """
     frames, outcome = arena.frames, FINISHED
     base = frames[0].waiting + 1
@@ -166,9 +169,12 @@ def advance(arena: Arena, cursor: Ints, bounds: Floats, allowance: float, budget
         bounds[component] = max(bounds[component], bound - arena.slack * (frame.stop - frame.first))
         _hand_up(arena, frame)
         if outcome != FINISHED:
-            return outcome
+            break
         if frame.state != DONE:
             frame.state = BOUNDING
             cursor[POSTPONED] = component
         cursor[TOP], cursor[COMPONENT], cursor[SPENT] = base, component - 1, 0
-    return FINISHED
+    cost = bound = frames[0].total
+    for component in range(1, base):
+        cost, bound = cost + frames[component].value, bound + bounds[component]
+    return outcome, cost, bound

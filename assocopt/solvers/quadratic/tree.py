@@ -29,47 +29,39 @@ class Tree:
     """One branch-and-bound. Components take turns, with more work allowed in each round."""
 
     def __init__(self, problem: Problem, start: Solution | None) -> None:
-        self.problem, (arena, self.choices) = problem, load(problem, start)
-        root = arena.frames[0]
+        self.problem, (self.arena, self.choices, self.reward) = problem, load(problem, start)
+        root = self.arena.frames[0]
         self.n_groups, self.n_components = int(root["stop"]), int(root["waiting"])
         self.constant = float(root["total"])
-        typical = _typical_cost(problem)
-        slack = min(2e-7, 1e-7 * typical) / max(self.n_groups, 1)
-        self.arena = arena._replace(slack=slack, reach=1e4 * typical)
-        self.memory_limit = max(SPARE_MEMORY, MEMORY_GROWTH * _size(arena))
+        self.memory_limit = max(SPARE_MEMORY, MEMORY_GROWTH * _size(self.arena))
         self.bounds = np.zeros(self.n_components + 1)
+        self.cost, self.bound = INF, self.constant
         self.allowance, self.round = WORK_PER_CALL, 0
         self.cursor = np.array([self.n_components + 1, self.n_components, 0, 0, 1])
 
-    @property
-    def cost(self) -> float:
-        return self.constant + float(self.arena.frames["value"][1 : self.n_components + 1].sum())
-
-    @property
-    def bound(self) -> float:
-        return self.constant + float(self.bounds.sum())
-
     def advance(self) -> bool:
         """Search for a moment. Returns whether every component is finished."""
-        outcome = search.advance(
-            self.arena, self.cursor, self.bounds, self.allowance, WORK_PER_CALL
-        )
-        if outcome == search.FULL:
-            self._grow()
-        elif outcome == search.FINISHED:
-            last = self.cursor[search.POSTPONED]
-            if not last:
-                return True
+        if self._call(self.allowance, WORK_PER_CALL) != search.FINISHED:
+            return False
+        last = self.cursor[search.POSTPONED]
+        if last:
             self.allowance, self.round = self.allowance * ALLOWANCE_GROWTH, self.round + 1
             self.cursor = np.array([self.n_components + 1, self.n_components, 0, 0, last])
-        return False
+        return not last
 
     def wind_up(self) -> None:
         """Give each component that has had no turn yet a single step, to find it a solution."""
-        if self.round == 0:
-            self.cursor[search.SPENT] += self.cursor[search.TOP] > self.n_components + 1
-            while search.advance(self.arena, self.cursor, self.bounds, 0.0, INF) == search.FULL:
-                self._grow()
+        while self.round == 0 and self._call(0.0, INF) != search.FINISHED:
+            pass
+
+    def _call(self, allowance: float, budget: float) -> int:
+        outcome, cost, bound = search.advance(
+            self.arena, self.cursor, self.bounds, allowance, budget
+        )
+        self.cost, self.bound = cost, bound
+        if outcome == search.FULL:
+            self._grow()
+        return outcome
 
     def tolerate(self, error: float) -> None:
         """Let the unfinished components end this far from their optima, all together."""
@@ -92,19 +84,11 @@ class Tree:
             return Solution.from_links(problem, [], problem.required)
         chosen = np.zeros(2 * problem.n_variables, np.bool_)
         chosen[self.choices[self.arena.groups["trial"][: self.n_groups]]] = True
-        on, off = chosen.reshape(2, -1)
-        links = np.flatnonzero(on[: problem.n_links])
-        return Solution.from_links(problem, links, ~problem.split(off)[3])
+        values = chosen[: problem.n_variables]
+        first_node = problem.n_variables - problem.n_nodes
+        values[first_node:] = ~chosen[problem.n_variables + first_node :]
+        return Solution.from_variables(problem, values)
 
 
 def _size(arena: Arena) -> int:
     return arena.frames.nbytes + arena.groups.nbytes + arena.slots.nbytes + arena.floats.nbytes
-
-
-def _typical_cost(problem: Problem) -> float:
-    """The lower quartile of a sample of the costs' magnitudes, which huge ones do not move."""
-    samples = [
-        costs[:: len(costs) // 30 + 1].tolist() for costs in (problem.cost, problem.pair_cost)
-    ]
-    sizes = sorted(abs(cost) for cost in samples[0] + samples[1] if 0 < abs(cost) < INF)
-    return sizes[len(sizes) // 4] if sizes else 1.0
