@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from time import perf_counter
 from typing import NoReturn
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InfeasibleError, listed
 from ..graph import find_root, group_by
-from ..jit import INF, Bools, Floats, Indices, Ints, inline, kernel, unsigned
+from ..jit import INF, Bools, Floats, Indices, Ints, inline, kernel, signed
 from ..problem import Problem
 from ..solution import Progress, Solution, Status
 from .flow.method import solve_flow
@@ -26,25 +26,36 @@ def _group_of(variable: int, ends: Ints, n: int) -> int:
     """A group that decides the variable: tails are 0 to n - 1, and heads n to 2n - 1."""
     m = ends.shape[1]
     if variable < m:
-        return ends[0, variable]
+        return signed(ends[0, variable])
     return n + variable - m if variable < m + n else (variable - m) % n
 
 
 @kernel
-def _connect(ends: Ints, cost: Floats, required: Bools, pairs: Ints, root: Indices) -> None:
+def _connect(
+    ends: Ints, cost: Floats, required: Bools, pairs: Ints, root: Indices, pair_group: Indices
+) -> None:
     """Give the tails and heads of each component the same root. `root` begins as 0, 1, 2, ..."""
     n = len(required)
     for link in range(ends.shape[1]):
         if cost[link] < INF:
-            root[find_root(root, unsigned(n + ends[1, link]))] = find_root(root, ends[0, link])
+            _join(root, ends[0, link], n + ends[1, link])
     for node in range(n):
         if not required[node]:
-            root[find_root(root, n + node)] = find_root(root, node)
+            _join(root, node, n + node)
+    joined = -1, -1
     for pair in range(len(pairs)):
-        g, h = _group_of(pairs[pair, 0], ends, n), _group_of(pairs[pair, 1], ends, n)
-        root[find_root(root, g)] = find_root(root, h)
+        groups = _group_of(pairs[pair, 0], ends, n), _group_of(pairs[pair, 1], ends, n)
+        if groups != joined:  # the pairs of a block tend to come together
+            joined = groups
+            _join(root, *groups)
+        pair_group[pair] = groups[0]
     for group in range(2 * n):
         root[group] = find_root(root, group)
+
+
+@inline
+def _join(root: Indices, g: int, h: int) -> None:
+    root[find_root(root, h)] = find_root(root, g)
 
 
 def split(problem: Problem, least_size: int = 0) -> list[Part]:
@@ -54,30 +65,31 @@ def split(problem: Problem, least_size: int = 0) -> list[Part]:
     other end for free. Components are batched until a part has about `least_size` variables and
     pairs. A track count ties everything into one part.
     """
+    batches = _batches(problem, least_size)
+    return [_cut(problem, *batch) for batch in batches] or [Part.whole(problem)]
+
+
+def _cut(problem: Problem, variables: Indices, pairs: Indices) -> Part:
+    return Part.cut(problem, variables, pairs, problem.cost, problem.required)
+
+
+def _batches(problem: Problem, least_size: int) -> list[tuple[Indices, Indices]]:
+    """The variables and pairs of each part, or nothing if there is only one."""
     n = problem.n_nodes
     if problem.n_tracks is not None or problem.n_variables + len(problem.pairs) <= least_size:
-        return [Part.whole(problem)]
-    root = np.arange(2 * n, dtype=np.uint32)
-    _connect(problem.ends, problem.cost, problem.required, problem.pairs, root)
-    owner = np.r_[root[problem.ends[0]], root[n:], root[:n], root[:n]]
-    size = np.bincount(np.r_[owner, owner[problem.pairs[:, 0]]], minlength=2 * n)
+        return []
+    root, pair_group = np.arange(2 * n, dtype=np.uint32), np.empty(len(problem.pairs), np.uint32)
+    _connect(problem.ends, problem.cost, problem.required, problem.pairs, root, pair_group)
+    group = np.r_[problem.ends[0], n : 2 * n, :n, :n]
+    members = np.bincount(group, minlength=2 * n) + np.bincount(pair_group, minlength=2 * n)
+    size = np.bincount(root, members, 2 * n)
     order = np.argsort(size, kind="stable")
-    batch = np.empty(2 * n, np.int64)
+    batch = np.empty(2 * n, np.int32)
     batch[order] = np.unique(np.cumsum(size[order]) // max(least_size, 1), return_inverse=True)[1]
-    n_batches = int(batch.max()) + 1
-    owner = batch[owner]
-    variables, pairs = (
-        np.split(members, start[1:-1])
-        for start, members in (
-            group_by(key, n_batches) for key in (owner, owner[problem.pairs[:, 0]])
-        )
-    )
-    parts = [
-        Part.cut(problem, own, own_pairs, problem.cost, problem.required)
-        for own, own_pairs in zip(variables, pairs, strict=True)
-        if len(own)
-    ]
-    return parts if len(parts) > 1 else [Part.whole(problem)]
+    sorted_ = (group_by(batch[root].take(key), int(batch.max()) + 1) for key in (group, pair_group))
+    variables, pairs = (np.split(places, start[1:-1]) for start, places in sorted_)
+    batches = [both for both in zip(variables, pairs, strict=True) if len(both[0])]
+    return batches if len(batches) > 1 else []
 
 
 def solve_by_parts(
@@ -89,10 +101,11 @@ def solve_by_parts(
     `preview`, each first gets no time at all, so that progress can be reported from the start.
     `method` must be picklable for executors with other processes.
     """
-    parts = split(problem, least_size)
-    if len(parts) == 1:
+    batches = _batches(problem, least_size)
+    if not batches:
         return method(problem, run)
-    team = _Team(problem, run, method, parts)
+    # Workers finish together if they start with the largest parts.
+    team = _Team(problem, run, method, batches[:: -1 if run.executor else 1])
     gap = run.gap
     try:
         if preview:
@@ -121,10 +134,13 @@ def solve_by_parts(
 class _Team:
     """The parts of one problem, and the best that is known of each."""
 
-    def __init__(self, problem: Problem, run: Run, method: Method, parts: list[Part]) -> None:
-        self.problem, self.run, self.method, self.parts = problem, run, method, parts
+    def __init__(
+        self, problem: Problem, run: Run, method: Method, batches: list[tuple[Indices, Indices]]
+    ) -> None:
+        self.problem, self.run, self.method, self.batches = problem, run, method, batches
+        self.part = cache(lambda k: _cut(problem, *batches[k]))  # cut while workers solve others
         self.solved: dict[int, Solution] = {}
-        self.known = np.tile([INF, -INF], (len(parts), 1))  # each part's cost and bound
+        self.known = np.tile([INF, -INF], (len(batches), 1))  # each part's cost and bound
         self.flag = bytearray(1)
 
     def halt(self) -> None:
@@ -135,14 +151,14 @@ class _Team:
         unfinished = Status.TIME_LIMIT, Status.GAP_LIMIT
         solved = self.solved
         return [
-            k for k in range(len(self.parts)) if k not in solved or solved[k].status in unfinished
+            k for k in range(len(self.batches)) if k not in solved or solved[k].status in unfinished
         ]
 
     def take_turns(self, gap: float, hurry: bool = False) -> None:
         """Give each pending part its share of the time. In a hurry, only new ones get a turn."""
         pending = [k for k in self.pending() if not (hurry and k in self.solved)]
-        problems = [self.parts[k].problem for k in pending]
-        sizes = np.array([part.n_variables + len(part.pairs) for part in problems])
+        problems = (self.part(k).problem for k in pending)
+        sizes = np.array([sum(map(len, self.batches[k])) for k in pending])
         here = hurry or self.run.executor is None
         # One after another, each takes its share of what is left. Workers get theirs at once.
         shares = sizes / (np.cumsum(sizes[::-1])[::-1] if here else sizes.sum())
@@ -150,7 +166,7 @@ class _Team:
             Run(
                 0.0 if hurry else self.run.remaining * share,
                 gap,
-                self.solved.get(k) or (self.run.start and self.parts[k].restrict(self.run.start)),
+                self.solved.get(k) or (self.run.start and self.part(k).restrict(self.run.start)),
                 progress=partial(self._note, k) if here else None,
                 halted=self.flag,
             )
@@ -160,7 +176,7 @@ class _Team:
         results = (map if here else self.run.map)(partial(_solve_part, self.method), jobs)
         for k, result in zip(pending, results, strict=True):
             if result is None:
-                part = self.parts[k]
+                part = self.part(k)
                 raise_infeasible(self.problem, part.nodes[part.problem.required])
             self.solved[k] = result
             self._note(k, Progress(0.0, result.cost, result.bound))
@@ -169,14 +185,14 @@ class _Team:
 
     def _note(self, k: int, progress: Progress) -> None:
         self.known[k] = min(self.known[k, 0], progress.cost), max(self.known[k, 1], progress.bound)
-        if len(self.solved) >= len(self.parts) - 1:
+        if len(self.solved) >= len(self.batches) - 1:
             self.run.report(*self.known.sum(axis=0).tolist())
 
     def merged(self, status: Status | None = None) -> Solution:
         used, links = np.zeros(self.problem.n_nodes, np.bool_), []
         for k, solution in self.solved.items():
-            used[self.parts[k].nodes[solution.path]] = True
-            links.append(self.parts[k].links[solution.links])
+            used[self.part(k).nodes[solution.path]] = True
+            links.append(self.part(k).links[solution.links])
         statuses = {solution.status for solution in self.solved.values()}
         limits = Status.TIME_LIMIT, Status.MEMORY_LIMIT, Status.ITERATION_LIMIT
         status = status or next((limit for limit in limits if limit in statuses), Status.FEASIBLE)

@@ -36,9 +36,12 @@ class Part(NamedTuple):
         # A forbidden link ties nothing together, so its target may belong to another part.
         nodes = np.unique(np.concatenate([node, problem.ends[1, links]]))
         place = np.searchsorted(nodes, node)
-        number = np.concatenate([np.arange(len(links)), len(links) + kind * len(nodes) + place])
+        number = np.empty(problem.n_variables, np.int64)  # only the part's share is ever touched
+        number[variables] = np.concatenate(
+            [np.arange(len(links)), len(links) + kind * len(nodes) + place]
+        )
         origin = np.full(len(links) + 3 * len(nodes), -1)
-        origin[number] = variables
+        origin[number[variables]] = variables
         own_cost = np.where(origin < 0, 0.0, cost[origin])
         entry_cost, exit_cost, node_cost = own_cost[len(links) :].reshape(3, -1)
         foreign = np.ones(len(nodes), np.bool_)
@@ -52,8 +55,8 @@ class Part(NamedTuple):
             entry_cost=entry_cost,
             exit_cost=exit_cost,
             required=required[nodes] & ~foreign,
-            pairs=number[np.searchsorted(variables, problem.pairs[pairs])],
-            pair_cost=problem.pair_cost[pairs],
+            pairs=number.take(problem.pairs.take(pairs, axis=0)),
+            pair_cost=problem.pair_cost.take(pairs),
         )
         return cls(part, links, nodes, origin)
 

@@ -39,8 +39,15 @@ class Run:
     def map(self, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         """`map`, on the executor if there is one."""
         if self.executor is None:
-            return map(function, jobs)
-        return self.executor.map(function, list(jobs))  # Dask's takes no iterator
+            yield from map(function, jobs)
+            return
+        # Each is submitted as soon as it is made. Dask's `map` would want them all in a list.
+        futures = [self.executor.submit(function, job) for job in jobs]
+        try:
+            yield from (future.result() for future in futures)
+        finally:
+            for future in futures:
+                future.cancel()
 
     def close_enough(self, cost: float, bound: float) -> bool:
         """Whether a cost is proven optimal, or within the gap that was asked for."""

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import assocopt as ao
-from assocopt.solvers.quadratic import focus, tree
+from assocopt.solvers.quadratic import few_pairs, focus, tree
 
 from ..oracle import optimum, slack
 from ..strategies import layered, problems
@@ -143,13 +143,14 @@ def test_huge_costs_that_mean_forbidden_cost_no_digits(huge):
     assert solution.cost == pytest.approx(ao.solve(problem).cost, abs=1e-9)
 
 
-@given(problems(pairs=True, counts=False), st.integers(1, 3))
-def test_searching_near_the_pairs_agrees_with_brute_force(problem, n_pairs):
+@given(problems(pairs=True, counts=False), st.integers(1, 5), st.sampled_from([0, 4]))
+def test_prices_and_regions_agree_with_brute_force(problem, n_pairs, passes):
     problem = problem.replace(pairs=problem.pairs[:n_pairs], pair_cost=problem.pair_cost[:n_pairs])
     best = optimum(problem)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("assocopt.solvers.quadratic.bnb.has_few_pairs", lambda _: True)
         patch.setattr(focus, "LARGEST_REGION", 1.0)
+        patch.setattr(few_pairs, "PASSES", passes)
         patch.setattr(focus, "FIRST_REACH", 0)
         if best == math.inf:
             with pytest.raises(ao.InfeasibleError):
@@ -169,8 +170,8 @@ def test_a_few_pairs_in_a_large_problem(seed, monkeypatch):
     )
     problem = linear.replace(pairs=np.r_[taken, anything], pair_cost=[math.inf, 2] * 3 + [-4] * 6)
     solution = ao.solve(problem)
-    assert focus.has_few_pairs(problem)
-    monkeypatch.setattr(focus, "LEAST_NODES", math.inf)
+    assert few_pairs.has_few_pairs(problem)
+    monkeypatch.setattr(few_pairs, "LEAST_NODES", math.inf)
     assert solution.status == "optimal"
     check(
         problem, solution, ao.solve(problem, "milp").cost if seed == 0 else ao.solve(problem).cost

@@ -78,6 +78,18 @@ def diagonal_value(rows: Side, cols: Side, row: int) -> float:
     return INF if rows.diagonal[row] == INF else rows.diagonal[row] - cols.dual[row]
 
 
+@inline
+def best_option(rows: Side, cols: Side, row: int) -> tuple[float, int]:
+    """The highest dual that a row can have, and the column that limits it: NONE for being alone."""
+    best, best_col = diagonal_value(rows, cols, row), unsigned(row)
+    for place in places(rows, row):
+        col, cost = arc_at(rows, place)
+        value = cost - cols.dual[col]
+        best_col = col if value < best else best_col
+        best = least(value, best)
+    return (rows.alone[row], NONE) if rows.alone[row] <= best else (best, best_col)
+
+
 @step
 def tighten(rows: Side, cols: Side, slack: float) -> None:
     """Lower each row's dual that exceeds its best option by more than `slack`.
@@ -85,14 +97,7 @@ def tighten(rows: Side, cols: Side, slack: float) -> None:
     Such a row gives up its mate, and takes its best column if that is free.
     """
     for row in range(len(rows.dual)):
-        best, best_col = diagonal_value(rows, cols, row), unsigned(row)
-        for place in places(rows, row):
-            col, cost = arc_at(rows, place)
-            value = cost - cols.dual[col]
-            best_col = col if value < best else best_col
-            best = least(value, best)
-        if rows.alone[row] <= best:
-            best, best_col = rows.alone[row], NONE
+        best, best_col = best_option(rows, cols, row)
         if best == INF:  # it has no option at all, which its search will report
             best = 0.0
         if rows.dual[row] > best + slack:

@@ -11,10 +11,34 @@ from __future__ import annotations
 import numpy as np
 
 from ...graph import counting_sort, index_sorted, trace_tracks
-from ...jit import INF, NONE, Bools, Floats, Indices, Ints, greatest, kernel, least, step, unsigned
+from ...jit import (
+    INF,
+    NONE,
+    Bools,
+    Floats,
+    Indices,
+    Ints,
+    greatest,
+    kernel,
+    least,
+    signed,
+    step,
+    unsigned,
+)
 from ..heap import Heap
 from . import forest
-from .assignment import ROOT, SOLVED, TURN, Search, Side, settle, tighten
+from .assignment import (
+    ROOT,
+    SOLVED,
+    TURN,
+    Search,
+    Side,
+    augment,
+    best_option,
+    is_open,
+    settle,
+    tighten,
+)
 from .auction import bid_all
 
 # The buffers hold this many arrays of n + 2 values. The indices end with the links by target.
@@ -122,6 +146,32 @@ def change_count(
     if size < 0:
         size = forest.plant(rows, cols, state, trees, adding)
     return forest.advance(rows, cols, state, trees, adding, size, limit, marginal, budget)
+
+
+@kernel
+def restore(
+    floats: Floats, indices: Indices, ends: Ints, cost: Floats, variable: int, change: float
+) -> float:
+    """Make an optimum optimal again after a variable's cost has changed. Returns its rise."""
+    rows, cols, state, _ = unpack(floats, indices, ends, cost)
+    m, n, rise = ends.shape[1], len(rows.dual), 0.0
+    kind, root = divmod(variable - m, n) if variable >= m else (-1, signed(ends[0, variable]))
+    if kind == 0:  # an entry, which belongs to a column
+        rows, cols = cols, rows
+    if kind == 2:
+        rise, rows.diagonal[root] = change, rows.diagonal[root] - change
+    elif kind >= 0:
+        rows.alone[root] = cost[variable]
+    mate, dual = rows.mate[root], best_option(rows, cols, root)[0]
+    rise += dual - rows.dual[root]
+    rows.dual[root], rows.mate[root] = dual, NONE
+    if mate != NONE:
+        cols.mate[mate] = NONE
+    for opened in (root, signed(mate)):
+        if opened != NONE and is_open(rows, opened):
+            rise += augment(opened, rows, cols, state, -1)[0]
+        rows, cols = cols, rows
+    return rise
 
 
 @step

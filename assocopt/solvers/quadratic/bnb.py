@@ -10,7 +10,7 @@ from ...solution import Solution, Status, tolerance
 from ..components import raise_infeasible, solve_by_parts
 from ..flow.method import solve_flow
 from ..run import Run
-from .focus import has_few_pairs, solve_near_pairs
+from .few_pairs import has_few_pairs, solve_few_pairs
 from .tree import OutOfMemory, Tree
 
 # An executor gets about this many batches, but none so small that sending it costs more.
@@ -21,7 +21,7 @@ def solve_bnb(problem: Problem, run: Run) -> Solution:
     if not len(problem.pairs):
         return solve_flow(problem, run)
     if has_few_pairs(problem):
-        return solve_near_pairs(problem, run, _search)
+        return solve_few_pairs(problem, run, _search)
     if run.executor is not None:
         size = max((problem.n_variables + len(problem.pairs)) // BATCHES, LEAST_BATCH)
         return solve_by_parts(problem, run, _search, size)

@@ -1,4 +1,4 @@
-"""A few pairs in a large problem: search only the region of the linear optimum that they disturb.
+"""Search only the region of a linear optimum that some pairs disturb.
 
 Under the linear optimum's reduced costs, no change outside a region can gain anything. Letting
 the region's border choices lead anywhere for free therefore gives a lower bound, and keeping
@@ -7,48 +7,49 @@ everything outside as it is gives a solution. The region grows until the two mee
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
-from ...certificate import reduced_cost, usable_cost
+from ...certificate import reduced_cost
 from ...errors import InfeasibleError
 from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel, signed
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
+from ..components import Method
 from ..flow.assignment import find_path
 from ..flow.kernels import unpack
-from ..flow.network import Network, OutOfTime
+from ..flow.network import Network
 from ..parts import around
 from ..run import Run
 
-# Below this size, or with a region above this fraction of the groups, the plain search is as fast.
-LEAST_NODES, LARGEST_REGION = 2000, 0.25
+# With a region above this fraction of the groups, a search of the whole is as fast.
+LARGEST_REGION = 0.25
 # How many groups the region first takes in around each seed, and how fast that grows.
-FIRST_REACH, REACH_GROWTH = 32, 4
-
-
-def has_few_pairs(problem: Problem) -> bool:
-    n = problem.n_nodes
-    return n >= LEAST_NODES and len(problem.pairs) <= n and len(np.unique(problem.pairs)) <= n / 50
+FIRST_REACH, REACH_GROWTH = 32, 2
 
 
 def solve_near_pairs(
-    problem: Problem, run: Run, search: Callable[[Problem, Run], Solution]
-) -> Solution:
-    """Solve by `search` on growing regions, and on the whole problem if they grow too large."""
-    network = Network(problem, usable_cost(problem), run)
-    try:
-        network.optimise()
-    except OutOfTime:
-        return search(problem, run)
+    whole: Problem, kept: Bools, network: Network, run: Run, search: Method
+) -> Solution | None:
+    """Solve an optimal network's costs with the `kept` pairs, by `search` on growing regions.
+
+    Returns None if the regions grow too large, or the duals are too coarse.
+    """
     linear = network.read()
+    if linear.doubt > tolerance(linear.cost) / 4:
+        return None
+    if not kept.any():
+        tracks = linear.labels, linear.links, linear.path
+        return Solution(linear.cost, linear.cost - linear.doubt, Status.OPTIMAL, *tracks)
+    problem = whole.replace(
+        cost=network.cost(), pairs=whole.pairs[kept], pair_cost=whole.pair_cost[kept]
+    )
     base = best = Solution.from_links(problem, linear.links, linear.labels >= 0)
     reduced = reduced_cost(problem, linear.certificate)
     free, seeds = np.zeros(2 * problem.n_nodes, np.bool_), _paired_groups(problem)
     reach, bound = FIRST_REACH, -INF
-    while len(seeds) and linear.doubt < tolerance(linear.cost) / 4:
+    while len(seeds):
         _take_in(*network.buffers, seeds, reach, free)
         if free.mean() > LARGEST_REGION:
             break
@@ -78,9 +79,7 @@ def solve_near_pairs(
                 else Status.FEASIBLE,
             )
         reach *= REACH_GROWTH
-    if run.start is None or best.cost < run.start.cost:
-        run.start = best
-    return search(problem, run)
+    return None
 
 
 def _paired_groups(problem: Problem) -> Ints:
