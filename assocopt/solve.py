@@ -63,7 +63,7 @@ def solve(
         progress,
     )
     solution = choose(problem, method, backend).solve(problem, run)
-    if solution.history and solution.status is Status.OPTIMAL:
+    if solution.history and solution.status == "optimal":
         return solution
     return _finished(solution, run)
 

@@ -104,10 +104,9 @@ def scip(problem: ao.Problem, limit: float) -> Result:
         solver.addVar(vtype="BC"[k >= problem.n_variables], lb=lower, ub=upper, obj=cost)
         for k, (lower, upper, cost) in columns
     ]
-    for indices, values, rhs in _equations(program):
-        solver.addCons(
-            pyscipopt.quicksum(v * z[k] for k, v in zip(indices, values, strict=True)) == rhs
-        )
+    for indices, values, lower, upper in _rows(program):
+        total = pyscipopt.quicksum(v * z[k] for k, v in zip(indices, values, strict=True))
+        solver.addCons(total == upper if lower == upper else total <= upper)
     seconds = _timed(solver.optimize)[0]
     return seconds, solver.getObjVal() if solver.getStatus() in ("optimal", "gaplimit") else None
 
@@ -120,8 +119,9 @@ def cpsat(problem: ao.Problem, limit: float) -> Result:
         model.new_int_var(int(a), int(b), "")
         for a, b in zip(program.lower, program.upper, strict=True)
     ]
-    for indices, values, rhs in _equations(program):
-        model.add(cp_model.LinearExpr.weighted_sum([z[k] for k in indices], values) == rhs)
+    for indices, values, lower, upper in _rows(program):
+        total = cp_model.LinearExpr.weighted_sum([z[k] for k in indices], values)
+        model.add(total == upper if lower == upper else total <= upper)
     model.minimize(
         cp_model.LinearExpr.weighted_sum(z, np.rint(program.cost * SCALE).astype(int).tolist())
     )
@@ -131,11 +131,11 @@ def cpsat(problem: ao.Problem, limit: float) -> Result:
     return seconds, solver.objective_value / SCALE if status == cp_model.OPTIMAL else None
 
 
-def _equations(program: Formulation) -> Iterator[tuple[list[int], list[int], int]]:
-    """The local polytope's rows, which are all equations with whole coefficients."""
-    rows = program.matrix.tolil()
-    for indices, values, rhs in zip(rows.rows, rows.data, program.row_upper, strict=True):
-        yield indices, list(map(int, values)), int(rhs)
+def _rows(program: Formulation) -> Iterator[tuple[list[int], list[int], float, int]]:
+    """The local polytope's rows: equations or upper limits, with whole coefficients."""
+    rows, limits = program.matrix.tolil(), (program.row_lower, program.row_upper)
+    for indices, values, lower, upper in zip(rows.rows, rows.data, *limits, strict=True):
+        yield indices, list(map(int, values)), lower, int(upper)
 
 
 def _timed(job: Callable[[], Any]) -> tuple[float, Any]:

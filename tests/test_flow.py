@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import assocopt as ao
-from assocopt.solvers.flow import network
+from assocopt.solvers.flow import counting, method, network
 
 from .oracle import optimum, slack
 from .strategies import layered, ordinary_costs, problems, wide_costs
@@ -27,6 +27,8 @@ def test_the_auction_and_every_pause_change_nothing(problem):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(network, "ARCS_PER_CALL", 0)
         patch.setattr(network, "SPARE_SCANS", -math.inf)
+        patch.setattr(method, "SMALL", 0)
+        patch.setattr(counting, "PATIENCE", 0)
         if best == math.inf:
             with pytest.raises(ao.InfeasibleError):
                 ao.solve(problem)
@@ -40,6 +42,17 @@ def test_ambiguous_problems_at_any_scale(scale, ends):
     problem = layered(40, 60, degree=6, ends=ends, required=ends > 50)
     scaled = problem.replace(cost=problem.cost * scale)
     assert proven(scaled).cost == pytest.approx(proven(problem).cost * scale, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("required", [False, True])
+@pytest.mark.parametrize("share", [0.2, 0.7, 1.0, 3.0])
+def test_guessing_the_price_of_a_count_changes_nothing(share, required, monkeypatch):
+    problem = layered(40, 60, degree=6, ends=4.0 if required else 10.0, required=required)
+    cost = ao.cost_by_track_count(problem)
+    fewest, free = np.isfinite(cost).argmax(), cost.argmin()
+    count = int(fewest + share * (free - fewest)) + 30 * (share > 1)
+    monkeypatch.setattr(counting, "PATIENCE", 0)
+    assert proven(problem.replace(n_tracks=count)).cost == pytest.approx(cost[count])
 
 
 def test_huge_costs_that_cancel_are_refined_away():

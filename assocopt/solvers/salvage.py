@@ -15,7 +15,7 @@ def salvage(problem: Problem, links: Ints, used: Bools) -> Solution:
     This is a quick greedy repair of the linear part. The result's cost is inf if it failed.
     """
     given = Solution.from_links(problem, links, used | problem.required)
-    track_cost, needed = _track_costs(problem, given)
+    track_cost, needed = track_costs(problem, given)
     least, most = problem.track_range
     order = np.lexsort((track_cost, ~needed))
     worthwhile = np.count_nonzero(needed | (track_cost < 0))
@@ -28,7 +28,7 @@ def salvage(problem: Problem, links: Ints, used: Bools) -> Solution:
     return Solution.from_links(problem, links, used)
 
 
-def _track_costs(problem: Problem, solution: Solution) -> tuple[Floats, Bools]:
+def track_costs(problem: Problem, solution: Solution) -> tuple[Floats, Bools]:
     """Each track's linear cost, and whether it holds a required node."""
     variables = np.flatnonzero(problem.variables(solution.links, solution.used))
     ends = variables[len(solution.links) :] - problem.n_links

@@ -31,6 +31,7 @@ from .assignment import (
     ROOT,
     SOLVED,
     TURN,
+    UNFINISHED,
     Search,
     Side,
     augment,
@@ -44,6 +45,11 @@ from .auction import bid_all
 # The buffers hold this many arrays of n + 2 values. The indices end with the links by target.
 FLOAT_ARRAYS, INDEX_ARRAYS = 10, 12
 ROUNDING = 4 * np.finfo(float).eps
+
+
+def new_buffers(n_nodes: int, n_links: int) -> tuple[Floats, Indices]:
+    width = n_nodes + 2
+    return np.empty(FLOAT_ARRAYS * width), np.empty(INDEX_ARRAYS * width + n_links, np.uint32)
 
 
 @step
@@ -222,7 +228,7 @@ def read(
     rows, cols, state, _ = unpack(floats, indices, ends, cost)
     link_of = state.scanned
     n_links, worst = _chosen_links(ends, cost, rows, cols, link_of, out[0])
-    largest = exit_price
+    largest = abs(exit_price)
     for node in range(n):
         tail, head, mate = rows.dual[node], cols.dual[node], rows.mate[node]
         used[node] = mate != node
@@ -244,3 +250,23 @@ def read(
     )
     # This solution and the optimum make 2n choices each, whose reduced costs are off by `worst`.
     return n_links, n_used, total + error, magnitude, 4 * n * (ROUNDING * largest - worst)
+
+
+@kernel
+def solve_at_once(
+    floats: Floats,
+    indices: Indices,
+    ends: Ints,
+    cost: Floats,
+    required: Bools,
+    out: Ints,
+    used: Bools,
+    potentials: Floats,
+) -> tuple[int, int, float, float, float]:
+    """`start`, `search` and `read` in one call. The doubt is inf unless that was enough."""
+    start(floats, indices, ends, cost, required)
+    cursor = out[0]  # free until it is read, and long enough from three nodes up
+    cursor[TURN] = cursor[ROOT] = cursor[UNFINISHED] = 0
+    if search(floats, indices, ends, cost, cursor, 10.0 * len(required))[0] != SOLVED:
+        return 0, 0, 0.0, 0.0, INF
+    return read(floats, indices, ends, cost, 0.0, out, used, potentials)

@@ -12,8 +12,9 @@ from ...problem import Problem
 from ...solution import Solution
 from ..run import Run
 from .assignment import arc_at, places
+from .counting import meet_count
 from .kernels import unpack
-from .method import certified, meet_count
+from .method import certified
 from .network import Network
 
 
@@ -31,7 +32,7 @@ def _one_track_at_a_time(network: Network, fewest: int, most: int) -> None:
         order = topological_order(problem.ends, problem.n_nodes)
         network.entry_price = _start_empty(*network.buffers, order)
     meet_count(network, fewest, most)
-    if network.entry_price + network.exit_price > 0:
+    if network.price > 0:
         network.change_count(most - network.n_tracks, while_falling=True)
 
 

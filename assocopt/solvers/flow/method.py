@@ -7,21 +7,47 @@ from collections.abc import Callable
 import numpy as np
 
 from ...certificate import certified_bound, reduced_cost, usable_cost
-from ...errors import InfeasibleError
+from ...jit import Ints
 from ...problem import Problem
 from ...solution import Certificate, Solution, Status, tolerance
 from ..run import Run
 from ..salvage import salvage
+from . import kernels
+from .counting import meet_count
 from .network import Network, OutOfTime, Reading
 
 # Each round gains about 13 digits, so this spans the whole range of valid costs.
 MAX_REFINEMENTS = 10
+# Below this many nodes and links, a `Network`'s bookkeeping would be a large share of the time.
+SMALL = 5000
+# Each guess at the price of a track count is a whole solve, and the third is close.
+MAX_JUMPS = 3
+_OPTIMAL = Status.OPTIMAL
 
 Strategy = Callable[[Network, int, int], None]
 """Takes a new network to its optimum with a track count between a least and a most."""
 
 
 def solve_flow(problem: Problem, run: Run) -> Solution:
+    n, m = problem.n_nodes, problem.ends.shape[1]
+    plain = (
+        problem.n_tracks is None and problem.sorted_by_source and not problem.has_forbidden_nodes
+    )
+    if plain and n >= 3 and n + m < SMALL:
+        out, used, duals = np.empty((3, n), np.int64), np.empty(n, np.bool_), np.empty((2, n))
+        n_links, n_used, cost, magnitude, doubt = kernels.solve_at_once(
+            *kernels.new_buffers(n, m),
+            problem.ends,
+            problem.cost,
+            problem.required,
+            out,
+            used,
+            duals,
+        )
+        if doubt <= _allowed_error(cost, magnitude):
+            certificate = Certificate(duals[:1], duals[1:], (0.0,))
+            tracks = out[1], out[0, :n_links], out[2, :n_used]
+            return _optimum(problem, run, cost, doubt, tracks, certificate)
     return certified(problem, run, free_then_count)
 
 
@@ -29,21 +55,7 @@ def free_then_count(network: Network, least: int, most: int) -> None:
     """Solve with any number of tracks, and walk from there to the nearest allowed number."""
     network.optimise()
     if network.problem.n_tracks is not None:
-        meet_count(network, least, most)
-
-
-def meet_count(network: Network, least: int, most: int) -> None:
-    """Add or remove tracks until their number is allowed, or say which numbers are possible."""
-    count = network.n_tracks
-    change = min(max(count, least), most) - count
-    if change and len(network.change_count(change)) < abs(change):
-        extreme = network.n_tracks
-        network.change_count(-change * network.problem.n_nodes)
-        low, high = sorted((extreme, network.n_tracks))
-        possible = f"only {low}" if low == high else f"from {low} to {high}"
-        raise InfeasibleError(
-            f"n_tracks={network.problem.n_tracks} cannot be met: {possible} tracks are possible"
-        )
+        meet_count(network, least, most, MAX_JUMPS)
 
 
 def certified(problem: Problem, run: Run, strategy: Strategy) -> Solution:
@@ -57,27 +69,29 @@ def certified(problem: Problem, run: Run, strategy: Strategy) -> Solution:
         partial = salvage(problem, reading.links, reading.labels >= 0)
         return partial.with_bound(bound, Status.TIME_LIMIT, reading.certificate)
     reading = network.read()
-    if reading.doubt > _allowed_error(reading):
+    links, labels, path, certificate, cost, magnitude, doubt = reading
+    if doubt > _allowed_error(cost, magnitude):
         del network  # before the next one takes as much memory again
         return _refined(problem, run, reading)
-    links, labels, path, certificate, cost, _, doubt = reading
-    history = run.report(cost, cost - doubt)
-    return Solution(
-        cost,
-        cost - doubt,
-        Status.OPTIMAL,
-        labels,
-        links,
-        path,
-        history,
-        certificate,
-        problem.node_names,
-    )
+    return _optimum(problem, run, cost, doubt, (labels, links, path), certificate)
 
 
-def _allowed_error(reading: Reading) -> float:
+def _optimum(
+    problem: Problem,
+    run: Run,
+    cost: float,
+    doubt: float,
+    tracks: tuple[Ints, Ints, Ints],
+    certificate: Certificate,
+) -> Solution:
+    bound = cost - doubt
+    history = run.report(cost, bound)
+    return Solution(cost, bound, _OPTIMAL, *tracks, history, certificate, problem.node_names)
+
+
+def _allowed_error(cost: float, magnitude: float) -> float:
     """Like `tolerance`, but tighter for tiny costs, so that rescaling changes no answer."""
-    return 1e-9 * abs(reading.cost) + min(1e-6, 1e-9 * reading.magnitude or 1e-6)
+    return 1e-9 * abs(cost) + (1e-9 * magnitude if 0 < magnitude < 1000 else 1e-6)
 
 
 def _refined(problem: Problem, run: Run, reading: Reading) -> Solution:
@@ -86,7 +100,8 @@ def _refined(problem: Problem, run: Run, reading: Reading) -> Solution:
     Beside a cost of 1e12, duals resolve only 1e-4. Reduced costs give every solution the same
     cost but are tiny where it matters, so each round recovers the digits that the last one lost.
     """
-    certificate, allowed, unproven = reading.certificate, _allowed_error(reading), Status.FEASIBLE
+    certificate, unproven = reading.certificate, Status.FEASIBLE
+    allowed = _allowed_error(reading.cost, reading.magnitude)
     for remaining in reversed(range(MAX_REFINEMENTS)):
         solution = Solution.from_links(problem, reading.links, reading.labels >= 0)
         bound = certified_bound(problem, certificate)

@@ -61,6 +61,7 @@ class Network:
         "problem",
         "run",
         "slice",
+        "weary",
     )
 
     def __init__(self, problem: Problem, cost: Floats, run: Run) -> None:
@@ -69,13 +70,13 @@ class Network:
         self.order = None if problem.sorted_by_source else group_by(ends[0], n)[1]
         if self.order is not None:
             ends, cost = _reordered(ends, cost, self.order)
-        floats = np.empty(kernels.FLOAT_ARRAYS * (n + 2))
-        indices = np.empty(kernels.INDEX_ARRAYS * (n + 2) + m, np.uint32)
+        floats, indices = kernels.new_buffers(n, m)
         kernels.start(floats, indices, ends, cost, problem.required)
         self.buffers: tuple[Any, ...] = floats, indices, ends, cost
         self.problem, self.run = problem, run
         self.slice = ARCS_PER_CALL * n / (m + n + 1) + 1
         self.entry_price = self.exit_price = 0.0
+        self.weary = False
         self.places: Ints | None = None
 
     def parts(self) -> tuple[Side, Side, Search, Forest]:
@@ -84,6 +85,11 @@ class Network:
     @property
     def n_tracks(self) -> int:
         return int(np.count_nonzero(self.parts()[0].mate == NONE))
+
+    @property
+    def price(self) -> float:
+        """What a track costs on top of its entry and exit."""
+        return self.entry_price + self.exit_price
 
     def optimise(self) -> None:
         """Find the optimum with any number of tracks."""
@@ -156,32 +162,50 @@ class Network:
             f"at most {len(stranded) - 1} of them can be {way} by disjoint tracks"
         )
 
-    def change_count(self, change: int, while_falling: bool = False) -> Floats:
+    def change_count(
+        self, change: int, while_falling: bool = False, patience: float = INF
+    ) -> Floats:
         """Add (or remove) up to `change` tracks, each time in the cheapest way.
 
         Returns how much each step raised the cost. It stops early when no further step is
-        possible or, with `while_falling`, when the next would not lower the cost.
+        possible; with `while_falling`, when the next would not lower the cost; and when, at their
+        recent pace, the remaining steps would take more than `patience` scans per node.
+        Only that leaves the network `weary`.
         """
-        adding, price = change > 0, self.entry_price + self.exit_price
-        moves = np.empty(min(abs(change), self.problem.n_nodes))
-        limit = price if while_falling else INF
-        size, done, paused = -1, 0, True
+        n, adding, price = self.problem.n_nodes, change > 0, self.price
+        moves, limit = np.empty(min(abs(change), n)), price if while_falling else INF
+        budget, size, done, paused = min(self.slice, n + 1.0), -1, [0], True
         while paused:
             size, more, paused = kernels.change_count(
-                *self.buffers, adding, size, limit, moves[done:], self.slice
+                *self.buffers, adding, size, limit, moves[done[-1] :], budget
             )
-            done += more
-            if paused and self.run.expired:
+            done.append(done[-1] + more)
+            recent = len(done) // 2
+            pace = recent * budget / (done[-1] - done[-1 - recent] + 1)
+            self.weary = (
+                len(done) * budget > 4 * n and pace * (len(moves) - done[-1]) > patience * n
+            )
+            if paused and (self.weary or self.run.expired):
                 break
+        self.weary &= paused
+        moves, unfinished = moves[: done[-1]], done[-1] < len(moves)
         # Any price up to the next event keeps the duals feasible, but none before the last one.
-        upcoming = self.parts()[2].heap.key[0] if size else INF
-        if paused or (while_falling and done < len(moves)):
-            self._settle_price(adding, min(upcoming, limit))
+        if paused or (while_falling and unfinished):
+            self._settle_price(adding, min(self.parts()[2].heap.key[0] if size else INF, limit))
         else:
-            self._settle_price(adding, moves[done - 1] if done else 0.0)
-        if paused:
+            self._settle_price(adding, moves[-1] if len(moves) else 0.0)
+        if paused and self.run.expired:
             raise OutOfTime
-        return moves[:done] + (-price if adding else price)
+        return moves + (-price if adding else price)
+
+    def restart_at(self, price: float) -> None:
+        """Solve afresh, with any number of tracks at this price each."""
+        floats, indices, ends, cost = self.buffers
+        priced = cost.copy()
+        priced[ends.shape[1] : len(cost) - self.problem.n_nodes] += price / 2
+        kernels.start(floats, indices, ends, frozen(priced), self.problem.required)
+        self.entry_price = self.exit_price = price / 2
+        self.optimise()
 
     def _settle_price(self, adding: bool, moved: float) -> None:
         """Write out the forest's lazy duals, and leave the search empty."""
@@ -231,7 +255,7 @@ class Network:
         n_links, n_used, total, magnitude, doubt = kernels.read(
             *self.buffers, self.exit_price, out, used, duals
         )
-        certificate = Certificate(duals[:1], duals[1:], (self.entry_price + self.exit_price,))
+        certificate = Certificate(duals[:1], duals[1:], (self.price,))
         links = out[0, :n_links]
         if self.order is not None:
             links = np.sort(self.order[links]).astype(np.int64)

@@ -129,7 +129,7 @@ def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[A
     first_path, done = np.zeros(n_queries + 1, np.int64), 0
     most_paths = min(k, 32) * n_queries + 1
     path_cost, first_link = np.empty(most_paths), np.zeros(most_paths + 1, np.int64)
-    most_links = most_paths * min(n, 64 if n_queries == 1 else 12)
+    most_links = most_paths * min(n, 4096 if n_queries == 1 else 32)
     path_links, nodes = np.empty(most_links, np.int64), np.empty(most_links, np.int64)
     while True:
         found = first_path, path_cost, first_link, path_links, nodes
