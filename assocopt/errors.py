@@ -46,6 +46,10 @@ def import_extra(module: str, extra: str) -> Any:
         ) from error
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(items: Iterable[object], most: int = 10) -> str:
     """Join items for a message, cutting a long list short."""
     words = list(items)

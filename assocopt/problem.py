@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import validate
-from .errors import InvalidInputError
+from .errors import InvalidInputError, counted
 from .graph import inspect, narrow, pairs_are_valid
 from .jit import INF, Bools, Floats, Ints, frozen
 
@@ -266,11 +266,11 @@ class Problem:
         return problem_html(self)
 
     def __repr__(self) -> str:
-        parts = [f"{self.n_nodes:,} nodes", f"{self.n_links:,} links"]
+        parts = [counted(self.n_nodes, "node"), counted(self.n_links, "link")]
         if self.required.any():
             parts.append(f"{self.required.sum():,} required")
         if len(self.pairs):
-            parts.append(f"{len(self.pairs):,} pairs")
+            parts.append(counted(len(self.pairs), "pair"))
         if self.n_tracks is not None:
             parts.append(f"n_tracks={self.n_tracks}")
         return f"Problem({', '.join(parts)})"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InvalidInputError, listed
+from .errors import InvalidInputError, counted, listed
 from .graph import assemble
 from .jit import INF, Bools, Floats, Ints
 from .problem import Problem
@@ -191,6 +191,7 @@ class Solution:
         proof = "" if self.status == "optimal" else f", bound {self.bound:.12g}, gap {self.gap:.2%}"
         unused = len(self.labels) - len(self.path)
         return (
-            f"Solution({self.status}, cost {self.cost:.12g}{proof}, {self.n_tracks:,} tracks, "
+            f"Solution({self.status}, cost {self.cost:.12g}{proof}, "
+            f"{counted(self.n_tracks, 'track')}, "
             f"{unused:,} of {len(self.labels):,} nodes unused)"
         )

@@ -52,7 +52,7 @@ PROBLEMS = {
     "grid.npz": grid,
     "tracklets.npz": lambda: ao.generate.crowd(300, strength=0),
     "interactions.npz": lambda: ao.generate.crowd(60),
-    "hard.npz": lambda: ao.generate.crowd(90, density=0.4, strength=2, noise=1, seed=2),
+    "hard.npz": lambda: ao.generate.crowd(90, density=0.8, strength=2, noise=2, seed=10),
 }
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import validate
 from ..analysis.margins import margins as margins_of
-from ..errors import InvalidInputError
+from ..errors import InvalidInputError, counted
 from ..graph import topological_order
 from ..jit import INF, Floats
 from ..problem import Problem
@@ -47,10 +47,10 @@ def graph(
     roomy = problem.n_nodes <= MOST_NUMBERED
     allowed = problem.links[problem.link_cost < INF]
     style.add_lines(ax, points[allowed], colors=style.FAINT, lw=1 if roomy else 0.4, zorder=1)
-    title = f"{style.counted(problem.n_nodes, 'node')}, {style.counted(len(allowed), 'link')}"
+    title = f"{counted(problem.n_nodes, 'node')}, {counted(len(allowed), 'link')}"
     used = np.ones(problem.n_nodes, np.bool_)
     if solution is not None and margin is not None:
-        used, title = solution.used, f"{title}, {style.counted(solution.n_tracks, 'track')}"
+        used, title = solution.used, f"{title}, {counted(solution.n_tracks, 'track')}"
         title += "" if used.all() else " (hollow nodes are unused)"
         _draw_chosen(ax, points[problem.links[solution.links]], margin, 3 if roomy else 1.8)
     size = 200 if roomy else np.clip(4000 / problem.n_nodes, 1, 25)

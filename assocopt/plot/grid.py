@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import validate
-from ..errors import InvalidInputError
+from ..errors import InvalidInputError, counted
 from ..jit import Ints
 from ..solution import Solution
 from . import style
@@ -59,7 +59,7 @@ def occupancy(
         trails = style.by_track(cells[past, :0:-1].astype(float), track[past])
         style.add_lines(panel, trails, colors=colours, lw=1.6)
         panel.scatter(*cells[now, :0:-1].T, s=130, facecolors="none", edgecolors=colours, lw=2)
-        count = "" if solution is None else f": {style.counted(now.sum(), 'track')}"
+        count = "" if solution is None else f": {counted(now.sum(), 'track')}"
         panel.set_title(f"frame {frame}{count}", fontsize=10)
         panel.set_xlabel("column" if place + across >= len(shown) else "")
         panel.set_ylabel("" if place % across else "row")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import validate
-from ..errors import InvalidInputError
+from ..errors import InvalidInputError, counted
 from ..jit import INF, Floats
 from ..problem import Problem
 from ..solution import tolerance
@@ -61,7 +61,7 @@ def tree(
         _label(ax, nodes, points, [_FATES[fate] for fate in fates])
     ending = f"{solution.status.replace('_', ' ')}, cost {solution.cost:.6g}"
     ending += "" if solution.status == "optimal" else f", bound {solution.bound:.6g}"
-    ax.set_title(f"{style.counted(len(nodes), 'subproblem')}: {ending}")
+    ax.set_title(f"{counted(len(nodes), 'subproblem')}: {ending}")
     ax.set(xlim=(-0.7, points[:, 0].max() + 0.7), ylim=(-height - 0.5, 0.5))
     ax.set_axis_off()
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=5, frameon=False, fontsize=9)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InvalidInputError
+from ..errors import InvalidInputError, counted
 from ..jit import Floats, Ints
 from ..solution import Solution
 from ..tracking.table import Table
@@ -50,11 +50,11 @@ def tracks(
         for row in last if len(last) <= MOST_NUMBERED else ():
             label = style.literal(name.iloc[row])
             view.annotate(label, points[row], (4, 3), textcoords="offset points", fontsize=8)
-    summary = f"{style.counted(len(last), 'track')}, each with a dot at its end"
+    summary = f"{counted(len(last), 'track')}, each with a dot at its end"
     axes[0].set(xlabel="x", ylabel="y", title=summary)
     axes[0].set_aspect("equal", adjustable="datalim")
     axes[0].yaxis.set_inverted("width" in source.coordinates)  # as in an image
-    unused = f"{style.counted(len(track) - len(order), 'row')} on no track (×)"
+    unused = f"{counted(len(track) - len(order), 'row')} on no track (×)"
     axes[1].set(xlabel="frame", ylabel="x", title=unused if len(order) < len(track) else "In time")
     style.whole_ticks(axes[1].xaxis)
     return axes

@@ -67,7 +67,3 @@ def side_legend(ax: Axes, **options: Any) -> None:
 def literal(text: object) -> str:
     """A user's words, which matplotlib must not read as mathematics."""
     return str(text).replace("$", r"\$")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -47,10 +47,12 @@ def load(problem: Problem, start: Solution | None) -> tuple[Arena, Ints, float]:
         slack=min(2e-7, 1e-7 * typical) / max(n_groups, 1),
         reach=1e4 * typical,
     )
-    taken = np.zeros(2 * problem.n_variables, np.bool_)
-    if start is not None:
+    if start is None:  # each required node on its own, which most problems allow
+        values = np.zeros(problem.n_variables, np.bool_)
+        values[problem.n_links :].reshape(3, -1)[:] = problem.required
+    else:
         values = problem.variables(start.links, start.used)
-        taken = np.concatenate([values, ~values])
+    taken = np.concatenate([values, ~values])
     _plant(
         arena,
         first_slot,
