@@ -31,7 +31,7 @@ def random_problem(ao, rng):
     size = rng.choice(["tiny", "medium", "large"], p=[0.8, 0.19, 0.01])
     n = rng.integers(*{"tiny": (0, 7), "medium": (7, 25), "large": (200, 3000)}[size])
     m = rng.integers(10 if size == "tiny" else 6 * n) if n > 1 else 0
-    has_pairs = n > 0 and size != "large" and rng.random() < (0.5 if size == "tiny" else 0.2)
+    has_pairs = n > 0 and rng.random() < (0.5 if size == "tiny" else 0.2)
     # Backends cannot judge pair costs that span twenty orders of magnitude.
     draw = COSTS[rng.choice(list(COSTS)[: 2 if has_pairs and size != "tiny" else 3])]
     odds = rng.choice([0, 0, 0.1, 0.3]) if size != "large" else 0
@@ -44,7 +44,7 @@ def random_problem(ao, rng):
         [source, np.minimum(source + rng.integers(1, 40, m) % max(n // 2, 1) + 1, n - 1)]
     )
     order = rng.permutation(n) if rng.random() < 0.5 else np.arange(n)
-    ends, q = rng.choice([0, 0, 5, 50]), rng.integers(1, 4 * n + 2) if has_pairs else 0
+    ends, q = rng.choice([0, 0, 5, 50]), rng.integers(1, min(4 * n + 2, 100)) if has_pairs else 0
     least = int(rng.integers(n // 2 + 2))
     problem = ao.Problem(
         n,
