@@ -14,13 +14,15 @@ import pandas as pd
 
 from ..errors import AssocoptError, InvalidInputError, listed
 from ..formats.files import check_destination, naming
-from ..formats.tables import TableFile, read_chunks, read_seqinfo, read_table
+from ..formats.tables import TableFile, read_chunks, read_table
 from ..solvers.run import Run
 from ..tracking import pipeline
 from ..tracking.result import Summary
 from ..tracking.stream import Stream
+from ..video import evidence
 from .executors import executor_options, open_executor
 from .folders import find_seqinfo, find_sequences
+from .tracking_options import frame_rate, refuse_overwriting, refuse_two_rates
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -53,14 +55,14 @@ class Job:
     columns: dict[str, str]
     window: float | None
     options: dict[str, Any]
+    video: Path | None
+    video_options: dict[str, Any]
 
     def run(self, progress: Callable[[Summary], None] = lambda _: None) -> Summary:
         """Read the file, track it, and write the same kind of file."""
         check_destination(self.output)
-        for given in (self.file, self.detections, self.seqinfo):
-            if given is not None and self.output.exists() and self.output.samefile(given):
-                raise click.UsageError(f"{self.output} is the input: choose another output")
-        fps = self.fps if self.seqinfo is None else read_seqinfo(self.seqinfo).fps
+        refuse_overwriting(self.output, self.file, self.detections, self.seqinfo, self.video)
+        fps = frame_rate(self.fps, self.seqinfo, self.video)
         if self.window is None:
             return self._whole(fps)
         return self._in_windows(fps, self.window, progress)
@@ -85,6 +87,11 @@ class Job:
         if self.detections is not None:
             options["detections"] = read_table(self.detections, self.columns).table
         with naming(self.file):
+            if self.video is not None:
+                boxes = source.table
+                if not self.stitch:  # some detectors number their boxes in the id column
+                    boxes = boxes.drop(columns="id", errors="ignore")
+                options |= evidence(boxes, self.video, fps, progress=True, **self.video_options)
             result = (pipeline.stitch if self.stitch else pipeline.track)(
                 source.table, fps, **options
             )
@@ -147,13 +154,22 @@ def run(
     input_name: str | None,
     jobs: int,
     scheduler: str | None,
+    video: Path | None,
+    tracker: str | None,
+    first_frame: int | None,
     detections: Path | None = None,
     **options: Any,
 ) -> None:
     """Run `track` or `stitch` on a file or a folder, and say what changed."""
-    if seqinfo is not None and fps is not None:
-        raise click.UsageError("give --fps or --seqinfo, not both")
-    job = Job(stitch, file, output, detections, seqinfo, fps, columns, window, options)
+    refuse_two_rates(fps, seqinfo)
+    if video is None and (tracker is not None or first_frame is not None):
+        raise click.UsageError("--tracker and --first-frame need --video")
+    if video is not None and window is not None:
+        raise click.UsageError("--video cannot be used with --window: drop one of them")
+    if video is not None and file.is_dir():
+        raise click.UsageError(f"--video is for one sequence, but {file} is a folder of them")
+    cues = {"tracker": tracker, "first_frame": first_frame}
+    job = Job(stitch, file, output, detections, seqinfo, fps, columns, window, options, video, cues)
     if file.is_dir():
         _run_all(_each_sequence(job, input_name), output, jobs, scheduler)
     elif input_name is not None or jobs > 1 or scheduler is not None:
@@ -170,8 +186,7 @@ def _each_sequence(job: Job, input_name: str | None) -> dict[str, Job]:
     """Split a job whose paths are folders into one job per sequence."""
     if job.output.exists() and not job.output.is_dir():
         raise click.UsageError(f"{job.file} is a folder, so {job.output} must be one too")
-    if job.output.exists() and job.output.samefile(job.file):
-        raise click.UsageError(f"{job.output} is the input: choose another output")
+    refuse_overwriting(job.output, job.file)
     if job.detections is not None and not job.detections.is_dir():
         raise click.UsageError(f"{job.file} is a folder, so --detections must be one too")
     files = find_sequences(job.file, input_name)

@@ -1,4 +1,4 @@
-"""What `track` and `stitch` share."""
+"""What `track`, `stitch` and `render` share."""
 
 from __future__ import annotations
 
@@ -6,6 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import click
+
+from ..errors import InvalidInputError
+from ..formats.tables import read_seqinfo
+from ..video import TRACKERS
+from ..video.frames import Video
 
 EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
@@ -27,6 +32,12 @@ column_option = click.option(
     callback=_column_names,
     help="The name of a CSV column, as in frame=t. May be repeated.",
 )
+first_frame_option = click.option(
+    "--first-frame",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="FILE's number for the video's first frame. [default: 1, or 0 if that occurs]",
+)
 _SHARED = (
     click.argument("file", type=FILE_OR_FOLDER),
     click.option("-o", "--output", type=Path, required=True, help="The file or folder to write."),
@@ -41,6 +52,15 @@ _SHARED = (
     click.option("--interactions/--no-interactions", default=None, help="Use who was with whom."),
     click.option("--margins", is_flag=True, help="Add each link's margin to a CSV file."),
     click.option("--model", type=EXISTING, help="A model from `assocopt fit`."),
+    click.option(
+        "--video", type=FILE_OR_FOLDER, help="Use the colours in a video, or a folder of frames."
+    ),
+    click.option(
+        "--tracker",
+        type=click.Choice(TRACKERS, case_sensitive=False),
+        help="Also follow objects through the video's gaps, which is slow.",
+    ),
+    first_frame_option,
 )
 
 
@@ -48,3 +68,30 @@ def tracking_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_SHARED):
         command = option(command)
     return command
+
+
+def frame_rate(fps: float | None, seqinfo: Path | None, video: Path | None) -> float | None:
+    """The rate that was given, or else the video's own. The video must match the seqinfo."""
+    info = None if seqinfo is None else read_seqinfo(seqinfo)
+    clip = None if video is None else Video.open(video)
+    if info is None:
+        return clip.fps if clip is not None and fps is None else fps
+    if clip is not None:
+        for name in ("width", "height", "length"):
+            stated, found = getattr(info, name), getattr(clip, name)
+            if stated and found and stated != found:
+                raise InvalidInputError(
+                    f"{video} has a {name} of {found}, but {seqinfo} says {stated}"
+                )
+    return info.fps
+
+
+def refuse_two_rates(fps: float | None, seqinfo: Path | None) -> None:
+    if seqinfo is not None and fps is not None:
+        raise click.UsageError("give --fps or --seqinfo, not both")
+
+
+def refuse_overwriting(output: Path, *inputs: Path | None) -> None:
+    for given in inputs:
+        if given is not None and output.exists() and output.samefile(given):
+            raise click.UsageError(f"{output} is the input: choose another output")
