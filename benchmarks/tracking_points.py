@@ -21,7 +21,9 @@ from .measure import header, row
 FPS, RADIUS, NOISE = 2.5, 3.0, 0.08
 HIDDEN_SAMPLES = (4, 8)  # 1.6 to 3.2 s
 PEOPLE_PER_OCCLUSION = 10
-TRAINING_SEEDS, TEST_SEEDS = range(8), range(100, 110)
+STAGGER = 3  # samples by which each person may vanish and come back later than the others
+TRAINING = [(seed, STAGGER * (seed % 2)) for seed in range(24)]
+TEST_SEEDS = range(100, 110)
 
 
 def read_scene(path: Path) -> pd.DataFrame:
@@ -31,7 +33,7 @@ def read_scene(path: Path) -> pd.DataFrame:
     return pd.DataFrame({"frame": frame, "id": person.astype(int), "x": x, "y": y})
 
 
-def occluded(scene: pd.DataFrame, seed: int) -> pd.DataFrame:
+def occluded(scene: pd.DataFrame, seed: int, stagger: int = 0) -> pd.DataFrame:
     """Hide everybody near random people for a while. They come back under new ids."""
     rng = np.random.default_rng(seed)
     hidden = np.zeros(len(scene), bool)
@@ -39,7 +41,12 @@ def occluded(scene: pd.DataFrame, seed: int) -> pd.DataFrame:
         frame, _, x, y = centre
         near = scene.id[(scene.frame == frame) & (np.hypot(scene.x - x, scene.y - y) <= RADIUS)]
         until = frame + rng.integers(*HIDDEN_SAMPLES, endpoint=True)
-        hidden |= scene.id.isin(near) & (scene.frame > frame) & (scene.frame <= until)
+        lost, found = scene.frame, scene.frame
+        if stagger:
+            lost, found = (
+                lost.values - rng.integers(stagger + 1, size=(2, scene.id.max() + 1))[:, scene.id]
+            )
+        hidden |= scene.id.isin(near) & (lost > frame) & (found <= until)
     seen = scene[~hidden].sort_values(["id", "frame"]).rename(columns={"id": "person"})
     seen["id"] = ((seen.person.diff() != 0) | (seen.frame.diff() > 1)).cumsum()
     seen[["x", "y"]] += rng.normal(0, NOISE, (len(seen), 2))
@@ -58,19 +65,22 @@ def link_errors(table: pd.DataFrame, **options: object) -> int:
 
 
 def interactions(scenes: dict[str, pd.DataFrame]) -> None:
-    header("Scene left out", "Gaps", "Errors without interactions", "With", "Change")
-    counts = {}
+    models = {}
     for name, scene in scenes.items():
         others = [other for other in scenes.values() if other is not scene]
-        model = ao.fit((occluded(s, seed), s, FPS) for s in others for seed in TRAINING_SEEDS)
-        tables = [occluded(scene, seed) for seed in TEST_SEEDS]
-        counts[name] = [sum(t.id.nunique() - t.person.nunique() for t in tables)] + [
-            sum(link_errors(t, interactions=on, model=model) for t in tables)
-            for on in (False, True)
-        ]
-    counts["All"] = np.sum(list(counts.values()), axis=0)
-    for name, (gaps, without, used) in counts.items():
-        row(name, gaps, without, used, f"{used / without - 1:+.0%}")
+        models[name] = ao.fit((occluded(s, *how), s, FPS) for s in others for how in TRAINING)
+    for title, stagger in (("Scene left out", 0), ("The same, staggered", STAGGER)):
+        header(title, "Gaps", "Errors without interactions", "With", "Change")
+        counts = {}
+        for name, scene in scenes.items():
+            tables = [occluded(scene, seed, stagger) for seed in TEST_SEEDS]
+            counts[name] = [sum(t.id.nunique() - t.person.nunique() for t in tables)] + [
+                sum(link_errors(t, interactions=on, model=models[name]) for t in tables)
+                for on in (False, True)
+            ]
+        counts["All"] = np.sum(list(counts.values()), axis=0)
+        for name, (gaps, without, used) in counts.items():
+            row(name, gaps, without, used, f"{used / without - 1:+.0%}")
 
 
 def cells(path: Path) -> None:
@@ -104,8 +114,10 @@ def export(scenes: dict[str, pd.DataFrame], folder: Path) -> None:
         (folder / name).mkdir(parents=True, exist_ok=True)
         (folder / name / "seqinfo.ini").write_text(f"[Sequence]\nframeRate={FPS}\n")
         scene.to_csv(folder / name / "gt.csv", index=False)
-        for seed in TRAINING_SEEDS:
-            occluded(scene, seed).to_csv(folder / name / f"occluded{seed}.csv", index=False)
+        for seed, stagger in TRAINING:
+            occluded(scene, seed, stagger).to_csv(
+                folder / name / f"occluded{seed}.csv", index=False
+            )
 
 
 def main() -> None:

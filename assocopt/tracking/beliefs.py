@@ -1,33 +1,148 @@
-"""A gate for links with pair costs, which keeps the branch-and-bound small in dense crowds."""
+"""How likely each link is under pair costs, by sampling whole sets of links.
+
+It gates the links, which keeps the branch-and-bound small in dense crowds, and it gives fitting
+the mistakes to learn from.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from ..jit import Bools, Floats, Ints
+from ..jit import Bools, Floats, Ints, inline, kernel
+from ..problem import Problem
+from .linking import solved
 from .links import Links
 
-N_UPDATES, N_BALANCES = 25, 8
+UNLIKELY = 4.0  # a link that costs more on its own takes no part
+N_RUNS = 8
+COOLING = 1 / np.linspace(0.3, 1, 25)  # temperatures, so that whole groups can change places
+N_DRAWS = 15  # per run
 FEW_PAIRS = 500  # this many are searched as they are
-HOPELESS = 0.1
+HOPELESS = 0.25
+
+
+class _Graph(NamedTuple):
+    source: Ints
+    target: Ints
+    leaving: Ints
+    """The links in order of their source, which `leaving_start` divides."""
+    leaving_start: Ints
+    partner: Ints
+    """The other links of each link's pairs, which `partner_start` divides."""
+    partner_cost: Floats
+    partner_start: Ints
+
+
+class _State(NamedTuple):
+    chosen: Bools
+    felt: Floats
+    """Each link's cost, with its pairs with the chosen links."""
+    out: Ints
+    """Each node's chosen link, or -1."""
+    into: Ints
+
+
+class Sampler:
+    """Draws sets of links with a chance in proportion to exp(-their cost)."""
+
+    def __init__(self, links: Links, pairs: Ints, movable: Bools) -> None:
+        self.n_nodes, self.movable = len(links.tracklets), np.flatnonzero(movable)
+        leaving, leaving_start = _grouped(links.source, self.n_nodes)
+        order, partner_start = _grouped(pairs.ravel(), len(links))
+        self.pair, partner = order // 2, pairs.ravel()[order ^ 1]
+        self.graph = _Graph(
+            links.source, links.target, leaving, leaving_start, partner, np.empty(0), partner_start
+        )
+
+    def draws(
+        self,
+        cost: Floats,
+        pair_cost: Floats,
+        start: Ints,
+        temperatures: Iterable[float],
+        rng: np.random.Generator,
+    ) -> Iterator[Bools]:
+        """Begin with the links `start`, and give the chosen links after each sweep."""
+        graph = self.graph._replace(partner_cost=pair_cost[self.pair])
+        state = _State(np.zeros(len(cost), np.bool_), cost.copy(), *np.full((2, self.n_nodes), -1))
+        _begin(graph, state, start)
+        for temperature in temperatures:
+            _sweep(graph, state, self.movable, rng.logistic(0, temperature, len(self.movable)))
+            yield state.chosen.copy()
 
 
 def hopeful(links: Links, cost: Floats, pairs: Ints, pair_cost: Floats) -> Bools:
-    """The links that have a chance of being chosen, by a mean-field estimate.
-
-    Each link feels its pairs in proportion to the belief in their other links. Beliefs are then
-    balanced, as in Sinkhorn's algorithm, so that no tail or head has more than 1.
-    """
+    """The links that have a fair chance of being true."""
     if len(pairs) <= FEW_PAIRS:
         return np.ones(len(links), np.bool_)
-    m, n, (one, other) = len(links), len(links.tracklets), pairs.T
-    belief, head_free = np.zeros(m), np.ones(n)
-    for _ in range(N_UPDATES):
-        felt = cost + np.bincount(one, pair_cost * belief[other], m)
-        felt += np.bincount(other, pair_cost * belief[one], m)
-        odds = np.exp(np.clip(-felt, -80, 80))
-        for _ in range(N_BALANCES):
-            tail_free = 1 / (1 + np.bincount(links.source, odds * head_free[links.target], n))
-            head_free = 1 / (1 + np.bincount(links.target, odds * tail_free[links.source], n))
-        belief = (belief + odds * tail_free[links.source] * head_free[links.target]) / 2
-    return belief > HOPELESS
+    movable = cost < UNLIKELY
+    movable[pairs] = True
+    sampler, rng = Sampler(links, pairs, movable), np.random.default_rng(0)
+    ends = np.column_stack([links.source, links.target])
+    start = solved(Problem(sampler.n_nodes, ends, cost, node_cost=-1.0)).links.astype(np.int64)
+    temperatures, count = np.append(COOLING, np.ones(N_DRAWS)), np.zeros(len(links))
+    for _ in range(N_RUNS):
+        count += sum([*sampler.draws(cost, pair_cost, start, temperatures, rng)][-N_DRAWS:])
+    return count > HOPELESS * N_RUNS * N_DRAWS
+
+
+def _grouped(keys: Ints, n: int) -> tuple[Ints, Ints]:
+    return np.argsort(keys, kind="stable"), np.append(0, np.bincount(keys, minlength=n).cumsum())
+
+
+@inline
+def _flip(graph: _Graph, state: _State, link: int) -> None:
+    if link < 0:
+        return
+    on = not state.chosen[link]
+    state.chosen[link] = on
+    state.out[graph.source[link]] = state.into[graph.target[link]] = link if on else -1
+    for k in range(graph.partner_start[link], graph.partner_start[link + 1]):
+        state.felt[graph.partner[k]] += graph.partner_cost[k] if on else -graph.partner_cost[k]
+
+
+@inline
+def _together(graph: _Graph, state: _State, one: int, other: int) -> float:
+    """The felt cost of two links, where their own pair counts once whether chosen or not."""
+    cost: float = state.felt[one] + state.felt[other]
+    for k in range(graph.partner_start[one], graph.partner_start[one + 1]):
+        if graph.partner[k] == other:
+            cost += -graph.partner_cost[k] if state.chosen[one] else graph.partner_cost[k]
+    return cost
+
+
+@kernel
+def _begin(graph: _Graph, state: _State, links: Ints) -> None:
+    for link in links:
+        _flip(graph, state, link)
+
+
+@kernel
+def _sweep(graph: _Graph, state: _State, links: Ints, allowance: Floats) -> None:
+    """Offer each link a change, and take it if the cost rises by less than the allowance.
+
+    A chosen link is dropped. Any other takes its rival's place, or swaps ends with two rivals.
+    """
+    for k in range(len(links)):
+        link, out, into, counterpart = links[k], -1, -1, -1
+        if state.chosen[link]:
+            rise = -state.felt[link]
+        else:
+            out, into = state.out[graph.source[link]], state.into[graph.target[link]]
+            rise = state.felt[link]
+        if out >= 0 and into >= 0:
+            node = graph.source[into]
+            for place in range(graph.leaving_start[node], graph.leaving_start[node + 1]):
+                if graph.target[graph.leaving[place]] == graph.target[out]:
+                    counterpart = graph.leaving[place]
+            if counterpart < 0:
+                continue
+            rise = _together(graph, state, link, counterpart) - _together(graph, state, out, into)
+        elif out >= 0 or into >= 0:
+            rise -= state.felt[max(out, into)]
+        if rise < allowance[k]:
+            for changed in (out, into, link, counterpart):
+                _flip(graph, state, changed)

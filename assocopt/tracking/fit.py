@@ -7,17 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
 
 from ..errors import InvalidInputError, import_extra
-from ..jit import Bools, Floats, Ints
+from ..jit import Bools, Ints
 from ..validate import whole_number
 from .augment import varied
+from .contrast import fit_interactions
 from .features import link_features, track_features
-from .interactions import BINS, Meetings
 from .linking import ROUNDS, Linker
-from .model import Features, Model, Network, default_model
+from .model import Features, Model, Network, default_model, mean_and_scale
 from .rows import Rows
 from .table import Table
 from .truth import true_ids, true_links
@@ -27,7 +25,6 @@ VARIATIONS = 4
 EPOCHS = 8
 ALPHA = 0.2  # weight decay
 MIN_UPDATES = 2000  # small training sets get more epochs
-SHRINKAGE = 10.0  # the same for interactions
 BATCH = 512
 MOST_PER_SEQUENCE = 1000  # links per round, so that no long or crowded video drowns the others
 Labelled = tuple[Any, Any, float]
@@ -68,7 +65,8 @@ def fit(
     boxes = [(rows, ids) for rows, ids in labelled if rows.size is not None]
     networks = fit_boxes(boxes, variations, rng) if boxes else {}
     points = [(rows, ids) for rows, ids in labelled if rows.size is None]
-    return Model(networks | fit_interactions(points))
+    # With a generator of their own, the interactions do not depend on the sequences of boxes.
+    return Model(networks | fit_interactions(points, np.random.default_rng(seed)))
 
 
 def _labelled(
@@ -121,33 +119,6 @@ def fit_boxes(
     return model.networks
 
 
-def fit_interactions(cases: Sequence[tuple[Rows, Ints]]) -> dict[str, Network]:
-    """Maximise the pseudo-likelihood: each tail's choice, given its neighbours' true links."""
-    histograms, costs, truths, tails, n_tails = [], [], [], [], 0
-    for rows, ids in cases:
-        links, cost = Linker.start(rows).last_round(default_model())
-        meetings, true = Meetings.among(links, cost), true_links(links, ids)[0]
-        histograms.append(meetings.given(true))
-        costs.append(cost)
-        truths.append(true)
-        tails.append(links.source + n_tails)
-        n_tails += len(links.tracklets)
-    if not any(part.nnz for part in histograms):
-        return {}
-    values = sparse.vstack(histograms, format="csr")
-    cost, true, tail = np.concatenate(costs), np.concatenate(truths), np.concatenate(tails)
-
-    def loss(weight: Floats) -> tuple[float, Floats]:
-        score = np.minimum(values @ weight - cost, 100)
-        total = 1 + np.bincount(tail, np.exp(score))  # the 1 stands for ending there
-        gradient = (np.exp(score) / total[tail] - true) @ values + SHRINKAGE * weight
-        return np.log(total).sum() - score[true].sum() + SHRINKAGE * weight @ weight / 2, gradient
-
-    weight = minimize(loss, np.zeros(len(BINS)), jac=True, method="L-BFGS-B").x
-    layer = (weight[:, None].astype(np.float32), np.zeros(1, np.float32))
-    return {"interactions": Network(BINS, (layer,))}
-
-
 def train(
     examples: Sequence[Example], hidden: tuple[int, ...], rng: np.random.Generator
 ) -> Network | None:
@@ -160,7 +131,7 @@ def train(
         return None
     names = tuple(examples[0][0])
     values = np.vstack([np.array([f[name] for name in names], np.float32).T for f, _ in examples])
-    mean, scale = values.mean(axis=0), values.std(axis=0) + np.float32(0.05)
+    mean, scale = mean_and_scale(values)
     values = (values - mean) / scale
     if hidden:
         batch = min(BATCH, len(true))

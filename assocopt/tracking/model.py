@@ -67,6 +67,11 @@ class Model:
             raise InvalidInputError(f"{path} is not {FORMAT} version {VERSION}: {why}") from error
 
 
+def mean_and_scale(values: NDArray[np.float32]) -> tuple[Any, Any]:
+    """What standardises each column of a network's inputs for training."""
+    return values.mean(axis=0), values.std(axis=0) + np.float32(0.05)
+
+
 def _short(values: NDArray[np.float32]) -> Any:
     return np.char.mod("%.5g", values).astype(float).tolist()
 

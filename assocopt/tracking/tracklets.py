@@ -106,7 +106,7 @@ def build(
     n_rows = len(source.data)
     linker = Linker.start(
         rows,
-        _max_gap(rows, options.get("max_gap")),
+        longest_gap(rows, options.get("max_gap")),
         options.get("features"),
         n_rows,
         reject is False,
@@ -124,7 +124,8 @@ def build(
         interactions = tracked and fps is not None and rows.geometry.shape[1] == 2
     if interactions is not False and (interactions or isinstance(interactions, Mapping)):
         labels = _labels(source, rows, interactions) if isinstance(interactions, Mapping) else None
-        linear, pairs, pair_cost = Meetings.among(links, cost, labels).costs(model, len(links))
+        meetings = Meetings.among(links, cost, labels)
+        linear, pairs, pair_cost = meetings.costs(meetings.worth(model), len(links))
         cost = cost + linear
         kept = hopeful(links, cost, pairs, pair_cost)
         both = kept[pairs].all(axis=1)
@@ -142,7 +143,8 @@ def build(
     return Stitching(source, detections, model, linker, bridges, paths, problem, reject)
 
 
-def _max_gap(rows: Rows, max_gap: float | None) -> float:
+def longest_gap(rows: Rows, max_gap: float | None = None) -> float:
+    """The option `max_gap`, or its default, in seconds."""
     if max_gap is not None:
         return positive("max_gap", max_gap, MAX_GAP_FRAMES / rows.fps)
     if rows.size is None:  # a time-lapse has many seconds between its frames
