@@ -16,6 +16,7 @@ from .links import Links
 from .rows import Rows, Tracklets, norm, ranges
 
 WINDOW = 8  # rows averaged into one look
+STRETCH = 2.0  # seconds over which the change in one object's look is measured
 STRONGEST = 10.0  # log odds; enough to overrule a tracker
 SAMPLES = 1000
 CHUNK = 4096  # places compared at once, which bounds memory
@@ -35,6 +36,9 @@ class Appearance:
         if rows.appearance is None:
             return None
         vectors = rows.appearance
+        # A long tracklet may itself change object, which then spoils only one of its stretches.
+        age = np.arange(len(sure.path)) - sure.start[sure.owner]
+        sure = Tracklets.split(sure.path, age[1:] % max(rows.frames_in(STRETCH), 2 * WINDOW) == 0)
         long = np.flatnonzero(sure.length > 1)
         long = long[:: len(long) // SAMPLES + 1]
         place = sure.start[long] + sure.length[long] // 2

@@ -42,11 +42,10 @@ class Paths(NamedTuple):
     @classmethod
     def merged(cls, parts: Sequence[Paths], n_columns: int) -> Paths:
         none = np.empty(0, np.int64)
-        whole = cls(none, np.empty(0), none, none, np.empty((0, n_columns)), none)
-        for part in parts:
-            part = part._replace(path=part.path + len(whole.bridge))
-            whole = concatenated(whole, part)
-        return whole
+        empty = cls(none, np.empty(0), none, none, np.empty((0, n_columns)), none)
+        firsts = np.cumsum([0, *(len(part.bridge) for part in parts)])[:-1]
+        moved = (part._replace(path=part.path + k) for part, k in zip(parts, firsts, strict=True))
+        return concatenated(empty, *moved)
 
     def clashes(self, bridges: Bridges) -> Ints:
         """The pairs of paths that share a detection, and that the flow alone would allow."""

@@ -39,7 +39,7 @@ class Histograms:
 
     def __call__(self, image: Image, boxes: Floats) -> Singles:
         counts = np.zeros((len(boxes), STRIPES, BINS), np.float32)
-        far_to_near = np.argsort(boxes[:, 1] + boxes[:, 3], kind="stable")
+        far_to_near = np.lexsort((boxes[:, 0], boxes[:, 1] + boxes[:, 3]))
         _paint(boxes, far_to_near, self._nearest)
         _count(image, boxes, self._background, self._nearest, counts)
         if next(self._calls) % LEARN_EVERY == 0:

@@ -67,7 +67,7 @@ class Follower:
     """Runs the trackers, one frame at a time."""
 
     def __init__(self, new: NewTracker, rows: Rows, placed: Placed, most: int | None) -> None:
-        self._new, self._placed = new, placed
+        self._new, self._rows, self._placed = new, rows, placed
         self._reach = rows.frames_in(FOLLOW_SECONDS)
         self._starts = set(_loose_ends(rows)[:most].tolist())
         self._running: dict[int, BoxTracker] = {}
@@ -92,18 +92,23 @@ class Follower:
                         self._running[row] = tracker
 
     def trails(self) -> Trails:
-        return Trails({row: np.array(trail) for row, trail in self._trails.items()})
+        after = {row: np.array(trail) for row, trail in self._trails.items()}
+        return Trails(self._rows.geometry, after)
 
 
 @dataclass(frozen=True)
 class Trails:
     """A hypothesis: each trail that arrives at a link's head is a path across its gap."""
 
+    geometry: Floats
+    """The boxes of the table that was followed."""
     after: dict[int, Floats]
     """By row, the centre and size of its object in the frames that follow."""
 
     def __call__(self, scene: Scene, bridges: Bridges) -> Paths:
         rows, paths = scene.rows, []
+        if not np.array_equal(rows.geometry[: len(self.geometry)], self.geometry):
+            raise InvalidInputError("this evidence is for another table, or another order of rows")
         gaps = rows.frame[bridges.head_row] - rows.frame[bridges.tail_row]
         for bridge in np.flatnonzero((gaps > 1) & np.isin(bridges.tail_row, list(self.after))):
             tail, gap = bridges.tail_row[bridge], gaps[bridge]

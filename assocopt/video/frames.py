@@ -55,8 +55,10 @@ class Video:
         capture = cv2.VideoCapture(str(path.absolute()))
         length, fps = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
         found, image = capture.read()
+        # FFmpeg offers to play any text file, as a scrolling terminal.
+        is_text = capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter_fourcc(*"ansi")
         capture.release()
-        if not found:
+        if is_text or not found:
             raise InvalidInputError(f"{path} is not a video that OpenCV can read")
         height, width, _ = image.shape
         return cls(
@@ -157,7 +159,16 @@ def _frame_files(folder: Path) -> tuple[Path, ...]:
     files = [f for f in folder.iterdir() if f.suffix.lower() in IMAGES and f.name[0] != "."]
     if not files:
         raise InvalidInputError(f"{folder} holds no frames ({listed(IMAGES)})")
-    return tuple(sorted(files, key=natural))
+    files.sort(key=natural)
+    # Where frames are numbered one by one, a missing or second file would shift all later ones.
+    steps = np.diff([float(re.findall(r"\d{1,15}", f"0 {file.stem}")[-1]) for file in files])
+    if len(steps) and (steps == 1).mean() > 0.5 and (steps != 1).any():
+        odd = int((steps != 1).argmax())
+        raise InvalidInputError(
+            f"the frames in {folder} are not consecutive: "
+            f"{files[odd + 1].name} follows {files[odd].name}"
+        )
+    return tuple(files)
 
 
 def _read_image(file: Path) -> Image:
