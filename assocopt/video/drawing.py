@@ -70,15 +70,16 @@ def render(
 
 class _Painter:
     def __init__(self, source: Table, placed: Placed, trail_frames: float) -> None:
-        data = source.data
-        names = (data["track"] if "track" in data else source.column("id")).astype("string")
-        hidden = (names.isna() | names.str.fullmatch(r"\s*-1(\.0*)?\s*")).to_numpy(np.bool_)
+        added = {str(name).strip().lower(): column for name, column in source.data.items()}
+        names = added["track"] if "track" in added else source.column("id")
+        names = names.astype("string").str.strip()
+        hidden = (names.isna() | names.str.fullmatch(r"([-−]1(\.0*)?)?")).to_numpy(np.bool_)
         if len(hidden) and hidden.all():
             raise InvalidInputError("no row has a track: run track on these detections first")
         self._track, labels = pd.factorize(names.mask(hidden))
         self._labels = [str(label).removesuffix(".0") for label in labels]
-        filled = data.get("filled", pd.Series(False, data.index))
-        self._filled = filled.astype(str).str.lower().isin(["true", "1"]).to_numpy()
+        filled = added.get("filled", pd.Series(False, names.index))
+        self._filled = filled.astype(str).str.strip().str.lower().isin(["true", "1"]).to_numpy()
         self._placed, self._trail_frames = placed, trail_frames
         self._chains = Tracklets.from_labels(self._track, placed.index)
         self._place = np.argsort(self._chains.path)

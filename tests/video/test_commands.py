@@ -90,6 +90,16 @@ def test_render_prefers_track_to_id_and_leaves_rejected_rows_out(video, table, t
     assert not changed[:, WIDTH // 2 :].any()
 
 
+def test_render_reads_a_file_as_people_save_it(run, tmp_path):
+    clean = "frame,track,left,top,width,height,filled\n1,0,99,40,28,60,True\n1,-1,9,9,9,9,False\n"
+    drawn = []
+    for text in (clean, clean.upper().replace(",", ", ").replace("-", "−")):
+        (tmp_path / "tracks.csv").write_text(text, encoding="utf-8")
+        assert run("render tracks.csv --video clip.avi -o out.avi").exit_code == 0
+        drawn.append(frames("out.avi")[0])
+    np.testing.assert_array_equal(*drawn)
+
+
 def test_only_a_video_needs_opencv(run):
     code = "import sys; sys.modules['cv2'] = None; from assocopt.cli import main; main()"
     line = [sys.executable, "-c", code, "stitch", "in.txt", "--video", "clip.avi", "-o", "out.txt"]
