@@ -48,13 +48,15 @@ class _State(NamedTuple):
 class Sampler:
     """Draws sets of links with a chance in proportion to exp(-their cost)."""
 
-    def __init__(self, links: Links, pairs: Ints, movable: Bools) -> None:
-        self.n_nodes, self.movable = len(links.tracklets), np.flatnonzero(movable)
-        leaving, leaving_start = _grouped(links.source, self.n_nodes)
-        order, partner_start = _grouped(pairs.ravel(), len(links))
+    def __init__(
+        self, n_nodes: int, source: Ints, target: Ints, pairs: Ints, movable: Bools
+    ) -> None:
+        self.n_nodes, self.movable = n_nodes, np.flatnonzero(movable)
+        leaving, leaving_start = _grouped(source, n_nodes)
+        order, partner_start = _grouped(pairs.ravel(), len(source))
         self.pair, partner = order // 2, pairs.ravel()[order ^ 1]
         self.graph = _Graph(
-            links.source, links.target, leaving, leaving_start, partner, np.empty(0), partner_start
+            source, target, leaving, leaving_start, partner, np.empty(0), partner_start
         )
 
     def draws(
@@ -70,7 +72,9 @@ class Sampler:
         state = _State(np.zeros(len(cost), np.bool_), cost.copy(), *np.full((2, self.n_nodes), -1))
         _begin(graph, state, start)
         for temperature in temperatures:
-            _sweep(graph, state, self.movable, rng.logistic(0, temperature, len(self.movable)))
+            # One link's change is undone by another's, so a fixed order would bias the draws.
+            offered = rng.choice(self.movable, len(self.movable))
+            _sweep(graph, state, offered, rng.logistic(0, temperature, len(offered)))
             yield state.chosen.copy()
 
 
@@ -80,7 +84,8 @@ def hopeful(links: Links, cost: Floats, pairs: Ints, pair_cost: Floats) -> Bools
         return np.ones(len(links), np.bool_)
     movable = cost < UNLIKELY
     movable[pairs] = True
-    sampler, rng = Sampler(links, pairs, movable), np.random.default_rng(0)
+    sampler = Sampler(len(links.tracklets), links.source, links.target, pairs, movable)
+    rng = np.random.default_rng(0)
     ends = np.column_stack([links.source, links.target])
     start = solved(Problem(sampler.n_nodes, ends, cost, node_cost=-1.0)).links.astype(np.int64)
     temperatures, count = np.append(COOLING, np.ones(N_DRAWS)), np.zeros(len(links))

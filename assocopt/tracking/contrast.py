@@ -34,7 +34,8 @@ class _Case:
         self.meetings, self.true = Meetings.among(links, self.cost), true_links(links, ids)[0]
         self.values = np.array(list(self.meetings.features.values()), np.float32).T
         pairs = self.meetings.costs(np.zeros(len(self.meetings.link)), len(links))[1]
-        self.sampler = Sampler(links, pairs, (self.cost < UNLIKELY) | self.true)
+        movable = (self.cost < UNLIKELY) | self.true
+        self.sampler = Sampler(len(links.tracklets), links.source, links.target, pairs, movable)
 
     def excess(self, worth: Floats, rng: np.random.Generator) -> Floats:
         """How much more often each meeting is sampled than it is true."""

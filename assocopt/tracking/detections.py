@@ -16,6 +16,8 @@ from .table import Table, positive
 
 MISS_COST = 1.0  # minus the log of the chance that an object goes undetected for a frame
 MAX_GAP_FRAMES = 100_000
+NO_OVERLAP = 10.0  # the cost of a link between boxes that do not touch
+TYPICAL_STEP = 1.0  # the most that the median step may cost; a sure detection earns 4.6
 
 
 def from_detections(
@@ -31,8 +33,9 @@ def from_detections(
     """Build the min-cost flow problem of Zhang, Li and Nevatia (CVPR 2008).
 
     A detection that is false with probability β costs log(β / (1 - β)), where 1 - β is its score.
-    A link costs minus the log of its likelihood, relative to an object that does not move. Node k
-    is the table's row k, and `node_names` holds the table's index.
+    A link costs minus the log of its likelihood, relative to an object that does not move. For
+    boxes it follows their overlap, on a scale measured on the table. Node k is the table's row k,
+    and `node_names` holds the table's index.
 
     Parameters
     ----------
@@ -56,6 +59,8 @@ def from_detections(
     max_gap = whole_number("max_gap", max_gap, 1, MAX_GAP_FRAMES)
     neighbours = whole_number("neighbours", neighbours, 1, 1000)
     tail, head, cost = detection_links(rows, np.arange(len(rows)), max_gap, neighbours)
+    if rows.size is not None:
+        cost = _eased(rows, tail, head, cost)
     true = np.clip(rows.score, 0.01, 0.99)
     return Problem(
         len(rows),
@@ -86,4 +91,20 @@ def detection_links(
 
 def overlap_cost(iou: Floats) -> Floats:
     """The overlap of one object's consecutive boxes falls off about exponentially from 1."""
-    return 10 * (1 - iou)
+    return NO_OVERLAP * (1 - iou)
+
+
+def _eased(rows: Rows, tail: Ints, head: Ints, cost: Floats) -> Floats:
+    """Bend the costs of overlap so that a typical step is cheap.
+
+    At a low frame rate it would otherwise cost more than its detection earns.
+    """
+    missed = MISS_COST * (rows.frame[head] - rows.frame[tail] - 1)
+    apart = np.clip((cost - missed) / NO_OVERLAP, 0, 1)
+    nearest = np.ones(len(rows))
+    np.minimum.at(nearest, tail[missed == 0], apart[missed == 0])
+    steps, wanted = nearest[nearest < 1], TYPICAL_STEP / NO_OVERLAP
+    if not len(steps) or (typical := np.median(steps)) <= wanted:
+        return cost
+    eased: Floats = NO_OVERLAP * apart ** (np.log(wanted) / np.log(typical)) + missed
+    return eased

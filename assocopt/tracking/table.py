@@ -18,6 +18,7 @@ from .rows import ACTIONS, Rows, norm
 BOX, POINT = ("left", "top", "width", "height"), ("x", "y", "z")
 LOOKS = ("histogram", "embedding")
 NAMES = ("frame", "id", *BOX, *POINT, "score", "class", *LOOKS, "pose", "action")
+UNFLAGGED = 0.65  # where all scores are 0 or 1, a 0 is a doubtful detection but no false one
 LARGEST = 1e15  # whole numbers are still exact, and squares are far from overflowing
 MAX_FPS = 1e6
 
@@ -130,6 +131,8 @@ class Table:
         frame, values, score = map(
             np.concatenate, zip(*(t._measured() for t in tables), strict=True)
         )
+        if not ids and np.isin(score, (0, 1)).all():
+            score = np.maximum(score, UNFLAGGED)
         position, size = values, None
         if self.coordinates == BOX:
             size = values[:, 2:].copy()

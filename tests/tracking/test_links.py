@@ -1,10 +1,13 @@
 """The builders, and each kind of evidence for a link."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import assocopt as ao
+from assocopt.tracking.beliefs import Sampler
 from assocopt.tracking.hypotheses import Paths
 
 from .scenes import FPS, as_points, broken, is_right, walkers
@@ -17,6 +20,21 @@ def test_from_detections_finds_the_people_and_remembers_their_rows(kind):
     assert problem.n_links <= 3 * len(table)
     tracks = ao.solve(problem).named_tracks
     assert sorted(map(list, tracks)) == sorted(map(list, table.groupby("person").groups.values()))
+
+
+@pytest.mark.parametrize("step", [2, 12, 20])
+def test_from_detections_keeps_walkers_at_any_frame_rate(step):
+    frame, person = np.divmod(np.arange(120), 3)
+    table = pd.DataFrame({"frame": frame, "left": step * frame, "top": 300 * person})
+    solution = ao.solve(ao.from_detections(table.assign(width=40, height=100, score=0.95)))
+    assert sorted(map(list, solution.named_tracks)) == [list(range(k, 120, 3)) for k in range(3)]
+
+
+def test_a_score_of_0_among_flags_is_still_tracked():
+    table = walkers()
+    result = ao.track(table.assign(score=1.0 * (table.person > 0)), fps=FPS)
+    assert (result.track >= 0).all()
+    assert is_right(result)
 
 
 def test_a_detection_costs_its_log_odds_of_being_false():
@@ -114,6 +132,30 @@ def test_interactions_favour_couples_that_keep_their_formation():
     results = (ao.stitch(couples(1), fps=2.5, interactions=on) for on in (False, True))
     without, used = (len(result[["person", "track"]].drop_duplicates()) for result in results)
     assert used < without
+
+
+def test_fitted_interactions_mend_new_couples():
+    def errors(**options):
+        result = ao.stitch(couples(9, n=150), fps=2.5, **options)
+        return len(result[["person", "track"]].drop_duplicates()) - result.person.nunique()
+
+    tables = [couples(seed) for seed in range(3)]
+    model = ao.fit((table, table.assign(id=table.person), 2.5) for table in tables)
+    assert model.networks.keys() == {"interactions", "formations"}
+    assert errors(model=model) < errors(interactions=False) / 2
+
+
+def test_the_sampler_draws_links_as_often_as_enumeration_says():
+    rng = np.random.default_rng(0)
+    source, target = np.array([0, 0, 1, 1, 2, 2]), np.array([3, 4, 3, 4, 4, 5])
+    pairs = np.array([[0, 3], [1, 2], [0, 4], [3, 5]])
+    cost, pair_cost = rng.normal(-1, 1, 6), rng.normal(0, 2, 4)
+    sets = np.array(list(product([False, True], repeat=6)))
+    sets = sets[[len({*source[s], *target[s]}) == 2 * s.sum() for s in sets]]
+    weight = np.exp(-(sets @ cost) - sets[:, pairs].all(axis=2) @ pair_cost)
+    sampler = Sampler(6, source, target, pairs, np.ones(6, bool))
+    draws = list(sampler.draws(cost, pair_cost, np.arange(0), np.ones(20_000), rng))
+    np.testing.assert_allclose(np.mean(draws, axis=0), weight @ sets / weight.sum(), atol=0.02)
 
 
 @pytest.mark.parametrize(
