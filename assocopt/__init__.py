@@ -20,7 +20,7 @@ from .solve import solve
 from .verify import verify
 
 if TYPE_CHECKING:
-    from . import generate, plot
+    from . import generate, plot, video
     from .analysis.compare import compare
     from .analysis.k_best import k_best
     from .analysis.margins import margins
@@ -61,7 +61,12 @@ _LAZY: dict[str, str] = {
     "write": ".formats",
     "write_solution": ".formats",
 }
-_LAZY_MODULES = {"generate": ".generate", "interop": ".formats.interop", "plot": ".plot"}
+_LAZY_MODULES = {
+    "video": ".video",
+    "generate": ".generate",
+    "interop": ".formats.interop",
+    "plot": ".plot",
+}
 
 __all__ = [
     "AssocoptError",
@@ -98,6 +103,7 @@ __all__ = [
     "stitch",
     "track",
     "verify",
+    "video",
     "write",
     "write_solution",
 ]

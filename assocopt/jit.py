@@ -75,5 +75,5 @@ def greatest(a: float, b: float) -> float:
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """Make an array read-only. To numba that is another type, which would compile again."""
-    array.setflags(False)
+    array.setflags(False)  # type: ignore[call-arg]  # twice as quick as with the keyword
     return array

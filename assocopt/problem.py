@@ -13,6 +13,7 @@ from .graph import inspect, narrow, pairs_are_valid
 from .jit import INF, Bools, Floats, Ints, frozen
 
 _NO_PAIRS, _NO_PAIR_COST = frozen(np.empty((0, 2), np.int64)), frozen(np.empty(0))
+_INT32 = np.dtype(np.int32)
 _COSTS = ("link_cost", "entry_cost", "exit_cost", "node_cost")
 _ARGUMENTS = (
     *("n_nodes", "links", *_COSTS),
@@ -149,6 +150,14 @@ class Problem:
         least, most = self.n_tracks
         return least, max(least, self.n_nodes) if most is None else most
 
+    @property
+    def limits_tracks(self) -> bool:
+        """Whether `n_tracks` rules any count out."""
+        return self.n_tracks is not None and self.track_range != (
+            0,
+            max(self.track_range[1], self.n_nodes),
+        )
+
     def split(self, values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """Split one value per variable into views for links, entries, exits and nodes."""
         m, n = self.n_links, self.n_nodes
@@ -176,6 +185,7 @@ class Problem:
 
     def describe(self, variable: int) -> str:
         """Name a variable in words."""
+        validate.whole_number("variable", variable, most=self.n_variables - 1)
         if variable < self.n_links:
             source, target = self.links[variable]
             return f"link {variable} ({source} -> {target})"
@@ -277,7 +287,7 @@ class Problem:
 
 
 def _own_ends(links: ArrayLike) -> Ints:
-    if type(links) is np.ndarray and links.dtype.char == "i" and links.shape[1:] == (2,):
+    if type(links) is np.ndarray and links.dtype is _INT32 and links.shape[1:] == (2,):
         validate.whole_number("the number of links", len(links), most=validate.MAX_LINKS)
         return np.array(links.T, order="C")
     given = validate.index_pairs("links", links)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import validate
 from .errors import InvalidInputError, counted, listed
 from .graph import assemble
 from .jit import INF, Bools, Floats, Ints
@@ -105,8 +106,10 @@ class Solution:
         The cost is inf if they break a rule of the problem. Nothing is proven about them.
         """
         values = np.zeros(problem.n_variables, np.bool_)
-        values[np.asarray(links, np.int64)] = True
-        values[problem.n_variables - problem.n_nodes :] = used
+        values[validate.indices("links", links, problem.n_links, "link")] = True
+        values[problem.n_variables - problem.n_nodes :] = validate.flags(
+            "used", used, problem.n_nodes
+        )
         return cls.from_variables(problem, values)
 
     @classmethod
@@ -133,6 +136,8 @@ class Solution:
         """These tracks with a bound, and the status optimal if it meets their cost."""
         bound = min(float(bound), self.cost)
         proven = relative_gap(self.cost, bound) == 0
+        # A status passed on from a part, or from other costs, proves nothing about this bound.
+        unproven = Status.FEASIBLE if unproven is Status.OPTIMAL else unproven
         status = Status.OPTIMAL if proven else unproven
         return self._stated(bound, status, self.history, certificate)
 

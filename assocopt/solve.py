@@ -53,8 +53,11 @@ def solve(
     TimeLimitError
         If time ran out before any feasible tracks were found.
     """
-    if not isinstance(problem, Problem):
-        raise InvalidInputError(f"problem must be a Problem, not {type(problem).__name__}")
+    validate.instance("problem", problem, Problem)
+    if executor is not None:
+        validate.instance("executor", executor, Executor)
+    if not (progress is None or callable(progress)):
+        raise InvalidInputError(f"progress must be a function, not {progress!r}")
     run = Run(
         INF if time_limit is None else validate.non_negative("time_limit", time_limit),
         validate.non_negative("gap", gap),
@@ -65,7 +68,7 @@ def solve(
     solution = choose(problem, method, backend).solve(problem, run)
     if solution.history and solution.status == "optimal":
         return solution
-    return _finished(solution, run)
+    return _finished(problem, solution, run)
 
 
 def _costed(problem: Problem, start: Solution) -> Solution:
@@ -75,10 +78,16 @@ def _costed(problem: Problem, start: Solution) -> Solution:
     return Solution.from_links(problem, start.links, start.used)
 
 
-def _finished(solution: Solution, run: Run) -> Solution:
-    """Fall back on the start if it is better, name the status, and attach the history."""
-    if run.start is not None and run.start.cost < solution.cost:
-        solution = run.start.with_bound(solution.bound, solution.status, solution.certificate)
+def _finished(problem: Problem, solution: Solution, run: Run) -> Solution:
+    """Fall back on better tracks if some are at hand, name the status, and attach the history."""
+    others = [] if run.start is None else [run.start]
+    if solution.status is not Status.OPTIMAL and (problem.pair_cost == INF).any():
+        from .solvers.exclusions import within_exclusions  # a search may be slow to find any
+
+        others.append(within_exclusions(problem, problem.cost))
+    for other in others:
+        if other.cost < solution.cost:
+            solution = other.with_bound(solution.bound, solution.status, solution.certificate)
     if solution.cost == INF:
         if solution.status is Status.INTERRUPTED:
             raise KeyboardInterrupt

@@ -34,6 +34,13 @@ def whole_number(name: str, value: Any, least: int = 0, most: float = INF) -> in
     return number
 
 
+def instance(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InvalidInputError(
+            f"{name} must be of type {kind.__name__}, not {type(value).__name__}"
+        )
+
+
 def non_negative(name: str, value: Any) -> float:
     """Return `value` as a float that is at least 0."""
     if not ((type(value) is float or isinstance(value, Real)) and value >= 0):  # type: ignore[operator]
@@ -45,6 +52,8 @@ def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     """Return `value` as an array of real numbers, without a copy where possible."""
     if type(value) is np.ndarray and value.dtype is _INT:  # a small solve is mostly checks
         return value
+    if type(value).__name__ == "MaskedArray":
+        raise InvalidInputError(f"{name} is masked: say what that means with .filled(...)")
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O":
@@ -162,6 +171,7 @@ def track_count(value: Any) -> TrackCount:
     """Return a count, or (least, most) with None for no upper limit."""
     if np.ndim(value) == 0:
         return whole_number("n_tracks", value)
+    value = tuple(value)
     if len(value) != 2:
         raise InvalidInputError(f"n_tracks must be a count or (least, most), not {value!r}")
     least = 0 if value[0] is None else whole_number("n_tracks[0]", value[0])

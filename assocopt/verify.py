@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from . import validate
 from .certificate import certified_bound
 from .errors import VerificationError, listed
 from .jit import INF, Bools
@@ -21,6 +22,8 @@ def verify(problem: Problem, solution: Solution) -> None:
     VerificationError
         Naming the first thing that does not hold.
     """
+    validate.instance("problem", problem, Problem)
+    validate.instance("solution", solution, Solution)
     _check_tracks(problem, solution)
     values = problem.variables(solution.links, solution.used)
     _check_rules(problem, solution, values)

@@ -77,6 +77,12 @@ def test_margins_equal_solving_again(n_tracks):
     assert ao.margins(problem, best) == close(again)
 
 
+def test_track_counts_with_pairs_and_huge_costs_that_cancel():
+    costs = {"node_cost": [-1e9, -1], "entry_cost": [1e9, 0], "pair_cost": -0.5}
+    problem = ao.Problem(2, [(0, 1)], -1, required=True, pairs=[(0, 6)], **costs)
+    assert ao.cost_by_track_count(problem).tolist() == [math.inf, -2.5, -1]
+
+
 def test_the_second_best_shows_its_changes():
     problem = ao.Problem(3, [(0, 1), (0, 2)], [1, 1.5], node_cost=-3, entry_cost=4)
     best, second = ao.k_best(problem, 2)

@@ -34,6 +34,7 @@ CHAIN = {"n_nodes": 3, "links": [(0, 1), (1, 2)], "link_cost": [1.0, 2.0]}
         ({"links": [0, 1]}, r"links must have shape \(count, 2\)"),
         ({"links": [(0, 1), (2, 2)]}, r"links\[1\] is a self-link at node 2"),
         ({"links": [(1, 2), (2, 1)]}, "links 1, 0 form one through nodes 1, 2|links 0, 1 form"),
+        ({"link_cost": np.ma.array([1, 2], mask=[0, 1])}, "link_cost is masked"),
         ({"n_nodes": 2.5}, "n_nodes must be an integer"),
         ({"n_nodes": 10**12}, "the limit is 100,000,000"),
         ({"required": [0, 2, 1]}, r"required\[1\] is 2"),
@@ -51,7 +52,7 @@ def test_bad_input_names_the_place(changes, message):
         ao.Problem(**CHAIN | changes)
 
 
-@pytest.mark.parametrize("dtype", [np.int64, np.int32, np.uint8, np.float32, object])
+@pytest.mark.parametrize("dtype", [np.int64, np.int32, ">i4", np.uint8, np.float32, object])
 @pytest.mark.parametrize("order", "CF")
 def test_any_array_gives_the_same_problem_and_stays_the_callers(dtype, order):
     links, cost = np.array(CHAIN["links"], dtype, order=order), np.array([1, 2], dtype)
@@ -102,12 +103,25 @@ def test_fix_keeps_exactly_the_solutions_that_agree(problem, data):
         ({"method": "fastest"}, "choose from auto, flow"),
         ({"time_limit": -1}, "time_limit must be"),
         ({"gap": math.nan}, "gap must be"),
+        ({"executor": 4}, "executor must be of type Executor"),
+        ({"progress": True}, "progress must be a function"),
         ({"start": [0, 0, 0]}, "start must be a Solution"),
     ],
 )
 def test_solve_checks_its_options(options, message):
     with pytest.raises(ao.InvalidInputError, match=message):
         ao.solve(ao.Problem(**CHAIN), **options)
+
+
+def test_a_range_that_rules_out_no_count_needs_no_support():
+    problem = ao.Problem(**CHAIN, node_cost=-2, pairs=[(0, 1)], pair_cost=-9, n_tracks=(0, None))
+    assert ao.solve(problem, "bnb").cost == ao.solve(problem, "milp:scipy").cost == -12
+
+
+@pytest.mark.parametrize("links", [[2], [-1], [True, False]])
+def test_your_own_tracks_are_checked(links):
+    with pytest.raises(ao.InvalidInputError, match="links"):
+        ao.Solution.from_links(ao.Problem(**CHAIN), links, True)
 
 
 def test_notebook_summaries_keep_names_as_text():

@@ -10,6 +10,8 @@ from ..solve import solve
 
 def optimum(problem: Problem, start: Solution | None = None) -> Solution:
     solution = solve(problem, start=start)
+    if solution.status is Status.FEASIBLE:  # a backend lacked the digits for a proof
+        solution = solve(problem, "rowmin", start=solution)
     if solution.status is Status.INTERRUPTED:
         raise KeyboardInterrupt
     if solution.status is not Status.OPTIMAL:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import validate
 from ..certificate import usable_cost
 from ..errors import InfeasibleError
 from ..jit import INF, Floats
@@ -20,6 +21,7 @@ def cost_by_track_count(problem: Problem) -> Floats:
     Each count takes the place of the problem's own `n_tracks`. A linear problem takes one run,
     which adds and removes tracks one at a time. With pair costs, each count is a solve.
     """
+    validate.instance("problem", problem, Problem)
     cost, error = _linear_curve(problem)
     unsure = (cost < INF) & ((error > tolerance(cost)) | (len(problem.pairs) > 0))
     for count in np.flatnonzero(unsure).tolist():

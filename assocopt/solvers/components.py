@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent import futures
 from functools import cache, partial
+from threading import Condition
 from time import perf_counter
 from typing import NoReturn
 
@@ -76,7 +78,7 @@ def _cut(problem: Problem, variables: Indices, pairs: Indices) -> Part:
 def _batches(problem: Problem, least_size: int) -> list[tuple[Indices, Indices]]:
     """The variables and pairs of each part, or nothing if there is only one."""
     n = problem.n_nodes
-    if problem.n_tracks is not None or problem.n_variables + len(problem.pairs) <= least_size:
+    if problem.limits_tracks or problem.n_variables + len(problem.pairs) <= least_size:
         return []
     root, pair_group = np.arange(2 * n, dtype=np.uint32), np.empty(len(problem.pairs), np.uint32)
     _connect(problem.ends, problem.cost, problem.required, problem.pairs, root, pair_group)
@@ -122,7 +124,7 @@ def solve_by_parts(
                 return solution
             gap = 0.0 if gap_only else gap  # costs of both signs can cancel, which widens the gap
     except KeyboardInterrupt:
-        if not team.solved:
+        if not team.heard and run.executor is None:  # the kernels may still be compiling
             raise
         team.halt()
         team.take_turns(gap, hurry=True)
@@ -141,11 +143,14 @@ class _Team:
         self.part = cache(lambda k: _cut(problem, *batches[k]))  # cut while workers solve others
         self.solved: dict[int, Solution] = {}
         self.known = np.tile([INF, -INF], (len(batches), 1))  # each part's cost and bound
-        self.flag = bytearray(1)
+        self.heard: set[int] = set()
+        self.flag, self.lock, self.at_work = bytearray(1), Condition(), 0
 
     def halt(self) -> None:
-        """Tell the parts that other threads are still solving to stop."""
+        """Tell the parts that other threads are still solving to stop, and wait for them."""
         self.flag[0] = True
+        with self.lock:
+            self.lock.wait_for(lambda: not self.at_work)
 
     def pending(self) -> list[int]:
         unfinished = Status.TIME_LIMIT, Status.GAP_LIMIT
@@ -160,6 +165,7 @@ class _Team:
         problems = (self.part(k).problem for k in pending)
         sizes = np.array([sum(map(len, self.batches[k])) for k in pending])
         here = hurry or self.run.executor is None
+        shared = here or isinstance(self.run.executor, futures.ThreadPoolExecutor)
         # One after another, each takes its share of what is left. Workers get theirs at once.
         shares = sizes / (np.cumsum(sizes[::-1])[::-1] if here else sizes.sum())
         runs = (
@@ -167,26 +173,45 @@ class _Team:
                 0.0 if hurry else self.run.remaining * share,
                 gap,
                 self.solved.get(k) or (self.run.start and self.part(k).restrict(self.run.start)),
-                progress=partial(self._note, k) if here else None,
+                progress=partial(self._note, k) if shared else None,
                 halted=self.flag,
             )
             for k, share in zip(pending, shares, strict=True)
         )
-        jobs = zip(problems, runs, strict=True)
-        results = (map if here else self.run.map)(partial(_solve_part, self.method), jobs)
-        for k, result in zip(pending, results, strict=True):
+        jobs = zip(pending, problems, runs, strict=True)
+        solve = self._solve_and_keep if shared else partial(_solve_part, self.method)
+        for k, result in zip(pending, (map if here else self.run.map)(solve, jobs), strict=True):
             if result is None:
                 part = self.part(k)
                 raise_infeasible(self.problem, part.nodes[part.problem.required])
-            self.solved[k] = result
-            self._note(k, Progress(0.0, result.cost, result.bound))
+            self._keep(k, result)
             if result.status is Status.INTERRUPTED:
                 raise KeyboardInterrupt
 
+    def _solve_and_keep(self, job: tuple[int, Problem, Run]) -> Solution | None:
+        """In this process, a result is kept even if Ctrl-C stops the thread that waits for it."""
+        with self.lock:
+            self.at_work += 1
+        try:
+            if result := _solve_part(self.method, job):
+                self._keep(job[0], result)
+            return result
+        finally:
+            with self.lock:
+                self.at_work -= 1
+                self.lock.notify_all()
+
+    def _keep(self, k: int, result: Solution) -> None:
+        self.solved[k] = result
+        self._note(k, Progress(0.0, result.cost, result.bound))
+
     def _note(self, k: int, progress: Progress) -> None:
-        self.known[k] = min(self.known[k, 0], progress.cost), max(self.known[k, 1], progress.bound)
-        if len(self.solved) >= len(self.batches) - 1:
-            self.run.report(*self.known.sum(axis=0).tolist())
+        with self.lock:
+            cost, bound = self.known[k]
+            self.known[k] = min(cost, progress.cost), max(bound, progress.bound)
+            self.heard.add(k)
+            if len(self.heard) == len(self.batches):
+                self.run.report(*self.known.sum(axis=0).tolist())
 
     def merged(self, status: Status | None = None) -> Solution:
         used, links = np.zeros(self.problem.n_nodes, np.bool_), []
@@ -200,9 +225,9 @@ class _Team:
         return whole.with_bound(self.known[:, 1].sum(), status)
 
 
-def _solve_part(method: Method, job: tuple[Problem, Run]) -> Solution | None:
+def _solve_part(method: Method, job: tuple[int, Problem, Run]) -> Solution | None:
     """Solve a part, keeping what an earlier attempt found. None means that it is infeasible."""
-    problem, run = job
+    _, problem, run = job
     run.began, start = perf_counter(), run.start  # it may have waited, or come from another clock
     try:
         solution = method(problem, run)

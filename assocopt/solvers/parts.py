@@ -91,7 +91,7 @@ def around(problem: Problem, solution: Solution, free: Bools, cost: Floats | Non
         np.add.at(cost, own[stays_on[other]], problem.pair_cost[stays_on[other]])
     pairs = np.flatnonzero(live[problem.pairs].all(axis=1))
     part = Part.cut(problem, np.flatnonzero(live), pairs, cost, problem.required | (tails != heads))
-    if problem.n_tracks is None:
+    if not problem.limits_tracks:
         return part
     shift, (least, most) = part.restrict(solution).n_tracks - solution.n_tracks, problem.track_range
     counted = part.problem.replace(n_tracks=(max(least + shift, 0), most + shift))

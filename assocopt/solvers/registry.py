@@ -167,7 +167,7 @@ def register_backend(
 
 def _needs(problem: Problem) -> int:
     """The value of the problem's `Feature`, which is much quicker to hash than the flag."""
-    return (len(problem.pairs) > 0) + 2 * (problem.n_tracks is not None)
+    return (len(problem.pairs) > 0) + 2 * problem.limits_tracks
 
 
 def choose(problem: Problem, method: str, backend: str | None) -> Solver:
@@ -181,6 +181,8 @@ def choose(problem: Problem, method: str, backend: str | None) -> Solver:
 
 
 def _search(method: str, backend: str | None, needed: Feature) -> Solver:
+    if backend is None and isinstance(method, str) and ":" in method:  # as `available` names them
+        method, _, backend = method.partition(":")
     if method in ("lp", "milp") and isinstance(backend, str) and backend.endswith(":mccormick"):
         usual = _search(method, backend.removesuffix(":mccormick"), needed)
         load = _given(usual.load, linearisation=_constant("mccormick"))

@@ -178,6 +178,49 @@ def test_a_few_pairs_in_a_large_problem(seed, monkeypatch):
     )
 
 
+def grid_with_exclusions(count):
+    grid = ao.from_occupancy(np.random.default_rng(0).random((10, 12, 12)) ** 3)
+    cells = np.random.default_rng(1).integers(grid.n_nodes - 1, size=count)
+    return grid.replace(pairs=grid.node_variable(np.c_[cells, cells + 1]), pair_cost=math.inf)
+
+
+@pytest.mark.parametrize("method", ["bnb", "rowmin"])
+@pytest.mark.parametrize("count", [140, 500])
+def test_exclusions_leave_good_tracks_even_with_no_time(method, count):
+    problem = grid_with_exclusions(count)
+    best, hurried = ao.solve(problem), ao.solve(problem, method, time_limit=0)
+    assert best.status == "optimal"
+    check(problem, hurried, best.cost)
+    assert hurried.cost < 0.7 * best.cost
+
+
+@pytest.mark.parametrize("huge", [1e6, 1e12])
+def test_a_huge_reward_that_cancels_leaves_the_other_components_alone(huge):
+    crowd = ao.generate.crowd(200, 0.2)
+    offset = np.r_[huge, np.zeros(199)]  # nothing leads to the first tracklet, so it must enter
+    problem = crowd.replace(node_cost=-offset, entry_cost=crowd.entry_cost + offset)
+    solution = ao.solve(problem)
+    assert solution.status == "optimal"
+    assert solution.cost == pytest.approx(ao.solve(crowd).cost, abs=1e-3)
+
+
+@pytest.mark.usefixtures("short_calls")
+def test_ctrl_c_with_threads_keeps_what_they_found(monkeypatch):
+    problem, seen = ao.generate.crowd(400, 0.1, 2.0, 1.0, seed=3), []
+    best = ao.solve(problem).cost
+
+    def impatient(run, function, jobs):
+        submitted = [run.executor.submit(function, job) for job in jobs]
+        submitted[-1].result()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("assocopt.solvers.run.Run.map", impatient)
+    with ThreadPoolExecutor(2) as executor:
+        solution = ao.solve(problem, executor=executor, progress=seen.append)
+    check(problem, solution, best)
+    assert seen[-1].cost == pytest.approx(solution.cost)
+
+
 def test_the_generator_is_seeded():
     assert ao.generate.crowd(30, seed=1) == ao.generate.crowd(30, seed=1)
     assert ao.generate.crowd(30, seed=1) != ao.generate.crowd(30, seed=2)

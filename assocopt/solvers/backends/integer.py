@@ -19,12 +19,15 @@ from . import Answer, Backend, BackendError, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
 from .rounding import descended_tracks, distances, explain_infeasible, nearest_tracks
 from .scaling import ask_scaled
+from .stopping import killable
 
 # A call to a backend costs milliseconds, so components are batched up to these sizes. Searches get
 # small batches, because the trees of independent components multiply.
 RELAXATION_BATCH, SEARCH_BATCH = 20_000, 400
 # Solving again gains digits only if the largest cost has fallen by at least this factor.
 WORTH_RESCALING = 16
+# With more nonzeros, solvers overrun their own time limits by many seconds.
+HUGE = 1_000_000
 
 
 def solve_program(
@@ -103,7 +106,13 @@ class _State:
         self.bound = max(self.bound, self.residual.floor)
 
     def ask(self, backend: Backend[Program], program: Program, limits: Limits) -> Answer:
-        answer = ask_scaled(backend, program, limits._replace(time_limit=self.run.remaining))
+        left = self.run.remaining
+        built_in = getattr(backend, "__module__", "").startswith(str(__package__))
+        if built_in and left < INF and program.matrix.nnz > HUGE:
+            sooner = limits._replace(time_limit=max(left - 2, left / 2))  # to start, and to answer
+            answer = killable(partial(ask_scaled, backend, program, sooner), left)
+        else:
+            answer = ask_scaled(backend, program, limits._replace(time_limit=left))
         if answer.outcome is Outcome.STOPPED:
             self.status = Status.TIME_LIMIT
         elif answer.outcome is Outcome.INFEASIBLE:

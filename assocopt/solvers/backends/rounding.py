@@ -6,11 +6,11 @@ from typing import NoReturn
 
 import numpy as np
 
-from ...errors import InfeasibleError
 from ...jit import INF, Floats
 from ...problem import Problem
 from ...solution import Solution
 from ..components import raise_infeasible
+from ..exclusions import within_exclusions
 from ..flow.method import solve_flow
 from ..run import Run
 from ..salvage import salvage
@@ -18,7 +18,6 @@ from . import BackendError
 
 WHOLE = 1e-5  # values this near to 0 or 1 are taken for them
 DESCENT_STEPS = 6  # each halves the weight of the fractional values
-MAX_REPAIRS = 20  # each forbids one side of every broken exclusion; two or three are usual
 
 
 def nearest_tracks(problem: Problem, values: Floats | None) -> Solution:
@@ -32,7 +31,7 @@ def nearest_tracks(problem: Problem, values: Floats | None) -> Solution:
             return tracks
     if values is not None and (abs(values - np.rint(values)) < WHOLE).all():
         return Solution.from_variables(problem, values > 0.5)
-    return _within_exclusions(problem, distances(problem, values))
+    return within_exclusions(problem, distances(problem, values))
 
 
 def descended_tracks(problem: Problem, values: Floats) -> Solution:
@@ -48,27 +47,10 @@ def descended_tracks(problem: Problem, values: Floats) -> Solution:
         paid = np.bincount(ends.ravel(), (pair_cost * values[ends[::-1]]).ravel(), len(values))
         slope = problem.cost + paid
         slope /= abs(slope[~whole & (slope < INF)]).max(initial=0) or 1.0
-        tracks = _within_exclusions(problem, np.where(whole, anchor, slope))
+        tracks = within_exclusions(problem, np.where(whole, anchor, slope))
         values = (values + problem.variables(tracks.links, tracks.used)) / 2
         found.append(tracks)
     return min(found, key=lambda tracks: tracks.cost)
-
-
-def _within_exclusions(problem: Problem, cost: Floats) -> Solution:
-    """The optimum of linear costs, giving up the dearer side of each exclusion that it breaks."""
-    exclusions = problem.pairs[problem.pair_cost == INF]
-    tracks = _linear_optimum(problem, cost)
-    for _ in range(MAX_REPAIRS):
-        broken = exclusions[problem.variables(tracks.links, tracks.used)[exclusions].all(axis=1)]
-        if not len(broken):
-            break
-        dearer = cost[broken].argmax(axis=1)
-        cost[broken[np.arange(len(broken)), dearer]] = INF
-        try:
-            tracks = _linear_optimum(problem, cost)
-        except InfeasibleError:
-            break
-    return tracks
 
 
 def distances(problem: Problem, values: Floats | None) -> Floats:
@@ -79,14 +61,7 @@ def distances(problem: Problem, values: Floats | None) -> Floats:
         whole = abs(values - np.rint(values)) < WHOLE
         cost = np.where(whole, (1 - 2 * np.rint(values)) * len(values), 1 - 2 * values)
     cost[problem.cost == INF] = INF
-    # A required node is never the side of an exclusion to give up.
-    problem.split(cost)[3][problem.required & (problem.node_cost < INF)] = -2.0 * len(cost)
     return cost
-
-
-def _linear_optimum(problem: Problem, cost: Floats) -> Solution:
-    tracks = solve_flow(problem.replace(cost=cost, pairs=None), Run())
-    return Solution.from_links(problem, tracks.links, tracks.used)
 
 
 def explain_infeasible(problem: Problem) -> NoReturn:

@@ -72,7 +72,7 @@ class Network:
             ends, cost = _reordered(ends, cost, self.order)
         floats, indices = kernels.new_buffers(n, m)
         kernels.start(floats, indices, ends, cost, problem.required)
-        self.buffers: tuple[Any, ...] = floats, indices, ends, cost
+        self.buffers: tuple[Floats, Indices, Ints, Floats] = floats, indices, ends, cost
         self.problem, self.run = problem, run
         self.slice = ARCS_PER_CALL * n / (m + n + 1) + 1
         self.entry_price = self.exit_price = 0.0
@@ -235,7 +235,8 @@ class Network:
             if self.order is not None:
                 self.places[self.order] = np.arange(len(self.order))
             self.buffers = floats, indices, ends, frozen(cost.copy().view())
-        place, own = self.places[variable], self.buffers[3].base
+        own: Any = self.buffers[3].base
+        place = self.places[variable]
         if change == 0 or own[place] == INF:
             return 0.0
         own[place] += change

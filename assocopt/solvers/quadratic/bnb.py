@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
+from ...certificate import reduced_cost
 from ...jit import INF
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
-from ..components import raise_infeasible, solve_by_parts
+from ..components import Method, raise_infeasible, solve_by_parts
 from ..flow.method import solve_flow
 from ..run import Run
-from .few_pairs import has_few_pairs, solve_few_pairs
+from .few_pairs import LEAST_NODES, has_few_pairs, solve_few_pairs
+from .rowmin import PART_SIZE, solve_rowmin
 from .tree import OutOfMemory, Tree
 
 # An executor gets about this many batches, but none so small that sending it costs more.
 BATCHES, LEAST_BATCH = 16, 20_000
+# A mostly linear problem that takes more work per variable than some 30 passes has stalled.
+PATIENCE = 250
+HUGE = 1e7  # rounding a cost of this size loses less than a proof may
 
 
 def solve_bnb(problem: Problem, run: Run) -> Solution:
@@ -28,25 +34,71 @@ def solve_bnb(problem: Problem, run: Run) -> Solution:
     return _search(problem, run)
 
 
-def _search(problem: Problem, run: Run) -> Solution:
+def _search(problem: Problem, run: Run, attempt: int = 0) -> Solution:
     tree = Tree(problem, run.start)
     # Moving costs rounds them, in proportion to the large ones that cancel.
-    rounding = 1e-13 * (abs(tree.constant) + 10 * tree.reward)
-    status = Status.FEASIBLE if tree.constant == INF else _explore(tree, run, rounding)
+    rounding = 1e-14 * (abs(tree.constant) + tree.reward)
+    mostly_linear = problem.n_nodes >= max(len(problem.pairs), LEAST_NODES)
+    patience = PATIENCE * max(problem.n_variables, 20_000) if mostly_linear else INF
+    status = Status.FEASIBLE if tree.constant == INF else _explore(tree, run, rounding, patience)
     if tree.bound == INF:
         raise_infeasible(problem)
     solution = tree.solution()
     if tree.cost < INF:
         rounding += abs(tree.cost - solution.cost) + 1e-13 * abs(solution.cost)
-    if status is Status.FEASIBLE and rounding > tolerance(solution.cost) / 2:
-        from .rowmin import solve_rowmin  # slow, but it loses no digits
+    solution = solution.with_bound(tree.bound - rounding, status)
+    if status is Status.ITERATION_LIMIT:
+        return _finished_by(_linear_programs, problem, run, solution)
+    # The allowance is smaller for a component, so that many of them still add up to a proof.
+    allowed = tolerance(solution.cost) / (100 if attempt == 2 else 2)
+    if status is Status.FEASIBLE and rounding > allowed:
+        remedy = (_on_reduced_costs, _by_components, _row_minima)[attempt]
+        return _finished_by(remedy, problem, run, solution)
+    return solution
 
-        run.start = solution
-        return solve_rowmin(problem, run, solve_flow)
-    return solution.with_bound(tree.bound - rounding, status)
+
+def _finished_by(method: Method, problem: Problem, run: Run, so_far: Solution) -> Solution:
+    run.start = min(so_far, run.start or so_far, key=lambda solution: solution.cost)
+    solution = method(problem, run)
+    best = min(solution, run.start, key=lambda solution: solution.cost)
+    return best.with_bound(max(solution.bound, so_far.bound), solution.status)
 
 
-def _explore(tree: Tree, run: Run, rounding: float) -> Status:
+def _on_reduced_costs(problem: Problem, run: Run) -> Solution:
+    """The linear optimum's duals take away the huge linear costs that cancel each other."""
+    certificate = solve_flow(problem.replace(pairs=None), Run()).certificate
+    assert certificate is not None
+    assert run.start is not None
+    if problem.pair_cost.min() < -HUGE:  # it may cancel a reduced cost, which has been rounded
+        return _by_components(problem, run)
+    cost = reduced_cost(problem, certificate).copy()
+    problem.split(cost)[3][problem.required] = 0.0
+    reduced = problem.replace(cost=cost)
+    start = Solution.from_links(reduced, run.start.links, run.start.used)
+    found = _search(reduced, Run(run.remaining, start=start, halted=run.halted), attempt=1)
+    solution = Solution.from_links(problem, found.links, found.used)
+    bound = solution.cost - (found.cost - found.bound) if found.cost < INF else -INF
+    return solution.with_bound(bound, found.status)
+
+
+def _by_components(problem: Problem, run: Run) -> Solution:
+    """Keeps huge costs from spoiling the digits of the components that have none."""
+    return solve_by_parts(problem, run, partial(_search, attempt=2), PART_SIZE)
+
+
+def _row_minima(problem: Problem, run: Run) -> Solution:
+    """Slow, but it loses no digits."""
+    return solve_rowmin(problem, run, solve_flow)
+
+
+def _linear_programs(problem: Problem, run: Run) -> Solution:
+    """Messages spread slowly through a large linear part, unlike the simplex method."""
+    from ..backends import integer, scipy  # slow to import
+
+    return integer.solve_program(problem, run, scipy.lp, scipy.milp)
+
+
+def _explore(tree: Tree, run: Run, rounding: float, patience: float) -> Status:
     """Advance the search until it ends or has to stop. Returns why, or FEASIBLE if it ended."""
     tolerating = False
     try:
@@ -57,6 +109,8 @@ def _explore(tree: Tree, run: Run, rounding: float) -> Status:
             run.report(cost, bound)
             if run.expired:
                 raise TimeoutError
+            if tree.work > patience:
+                return Status.ITERATION_LIMIT
             if run.gap > 0 and run.close_enough(cost, bound):
                 return Status.GAP_LIMIT
             # A depth-first search raises its bound late, so a gap target must prune instead.

@@ -39,30 +39,36 @@ def solve_few_pairs(problem: Problem, run: Run, search: Method) -> Solution:
     except OutOfTime:
         return search(problem, run)
     prices, kept = _Prices(problem, network), np.zeros(len(problem.pairs), np.bool_)
-    best, bound, unsettled = run.start, -INF, ~kept
-    for turn in range(PASSES + len(kept)):
-        if turn < PASSES:
-            prices.balance(np.flatnonzero(unsettled), run)
-        else:
-            kept |= unsettled
-            prices.withdraw(np.flatnonzero(unsettled))
-        relaxed = solve_near_pairs(problem, kept, network, Run(run.remaining), search)
-        if relaxed is None:
-            break
-        solution = Solution.from_links(problem, relaxed.links, relaxed.used)
-        best = solution if best is None or solution.cost < best.cost else best
-        left_over = prices.left_over()[~kept]
-        bound = max(bound, relaxed.bound + left_over.min(axis=(1, 2)).sum())
-        run.report(best.cost, bound)
-        if run.close_enough(best.cost, bound) or run.expired:
-            return best.with_bound(bound, Status.TIME_LIMIT if run.expired else Status.FEASIBLE)
-        if relaxed.status not in (Status.OPTIMAL, Status.FEASIBLE):
-            return best.with_bound(bound, relaxed.status)
-        unsettled = prices.unsettled(solution) & ~kept
-        if not unsettled.any():
-            break
+    best, bound, unsettled = Solution.from_links(problem, [], problem.required), -INF, ~kept
+    best = min(best, run.start or best, key=lambda solution: solution.cost)
+    try:
+        for turn in range(1 + PASSES + len(kept)):
+            if turn > PASSES:
+                kept |= unsettled
+                prices.withdraw(np.flatnonzero(unsettled))
+            elif turn > 0:
+                prices.balance(np.flatnonzero(unsettled), run)
+            relaxed = solve_near_pairs(problem, kept, network, Run(run.remaining), search)
+            if relaxed is None:
+                break
+            solution = Solution.from_links(problem, relaxed.links, relaxed.used)
+            best = min(best, solution, key=lambda solution: solution.cost)
+            bound = max(bound, relaxed.bound + prices.left_over()[~kept].min(axis=(1, 2)).sum())
+            run.report(best.cost, bound)
+            if run.close_enough(best.cost, bound) or run.expired:
+                return best.with_bound(bound, Status.TIME_LIMIT if run.expired else Status.FEASIBLE)
+            if relaxed.status not in (Status.OPTIMAL, Status.FEASIBLE):
+                return best.with_bound(bound, relaxed.status)
+            unsettled = prices.unsettled(solution) & ~kept
+            if not unsettled.any():
+                break
+    except KeyboardInterrupt:
+        if not run.history:
+            raise
+        return best.with_bound(bound, Status.INTERRUPTED)
     run.start = best
-    return search(problem, run)
+    whole = search(problem, run)
+    return whole.with_bound(max(whole.bound, bound), whole.status)
 
 
 class _Prices:

@@ -36,11 +36,12 @@ class Tree:
         self.memory_limit = max(SPARE_MEMORY, MEMORY_GROWTH * _size(self.arena))
         self.bounds = np.zeros(self.n_components + 1)
         self.cost, self.bound = INF, self.constant
-        self.allowance, self.round = WORK_PER_CALL, 0
+        self.allowance, self.round, self.work = WORK_PER_CALL, 0, 0.0
         self.cursor = np.array([self.n_components + 1, self.n_components, 0, 0, 1])
 
     def advance(self) -> bool:
         """Search for a moment. Returns whether every component is finished."""
+        self.work += WORK_PER_CALL
         if self._call(self.allowance, WORK_PER_CALL) != search.FINISHED:
             return False
         last = self.cursor[search.POSTPONED]
