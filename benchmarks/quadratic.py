@@ -116,14 +116,16 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=20.0)
     parser.add_argument("--families", nargs="*", default=list(FAMILIES), choices=FAMILIES)
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=PEERS)
+    parser.add_argument("--scaling", action="store_true", help="time few pairs and threads instead")
     options = parser.parse_args()
     ao.solve(ao.generate.crowd(20))
+    if options.scaling:
+        few_pairs(options.seed)
+        return threads(options.seed)
     header("Family", "Pairs", "assocopt", "Peak memory", "Proven", *options.peers)
     for family in options.families:
         seeds = range(options.seed, options.seed + options.seeds)
         against_peers(family, seeds, options.limit, options.peers)
-    few_pairs(options.seed)
-    threads(options.seed)
 
 
 if __name__ == "__main__":

@@ -199,7 +199,7 @@ class Stream:
             identity = window.codes("id")[kept]
             stray = (window.column("id") == -1).to_numpy(np.bool_)[kept]
             before, after = _successive(identity)
-            split = np.count_nonzero((track[before] != track[after]) & (new & ~stray)[after])
+            split = int(np.sum((track[before] != track[after]) & (new & ~stray)[after]))
             before, after = _successive(track)
             joins = (identity[before] != identity[after]) | stray[after]
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...jit import INF, NONE, inline, step
+from ...jit import INF, NONE, inline, step, unsigned
 from .arena import Arena, Record
 from .bounding import entry_at
 
@@ -35,7 +35,7 @@ def try_trial(arena: Arena, frame: Record) -> None:
     for g in range(frame.first, frame.stop):
         if arena.groups[g].trial == NONE:
             return
-        value += _cost_beside_trial(arena, g, arena.groups[g].trial, g)
+        value += _cost_beside_trial(arena, unsigned(g), arena.groups[g].trial, unsigned(g))
     keep_if_better(arena, frame, value)
 
 
@@ -52,7 +52,7 @@ def round_in_order(arena: Arena, frame: Record) -> None:
         for s in range(groups[g].start, groups[g].stop):
             twin, partner = slots[s].twin, slots[s].partner
             if slots[s].cost < low and groups[partner].trial == NONE:
-                cost = _cost_beside_trial(arena, g, s, frame.stop)
+                cost = _cost_beside_trial(arena, unsigned(g), unsigned(s), frame.stop)
                 if twin != s and cost < low:
                     cost += _cost_beside_trial(arena, partner, twin, frame.stop)
                 if cost < low:
