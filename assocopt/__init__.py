@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import (
     AssocoptError,
+    BackendError,
     InfeasibleError,
     InvalidInputError,
     MissingExtraError,
@@ -20,7 +21,9 @@ from .solve import solve
 from .verify import verify
 
 if TYPE_CHECKING:
-    from . import generate, plot, video
+    from . import generate
+    from . import plot as plot
+    from . import video as video
     from .analysis.compare import compare
     from .analysis.k_best import k_best
     from .analysis.margins import margins
@@ -39,9 +42,8 @@ if TYPE_CHECKING:
 
 # These load on first use, so that a tracker that only calls `solve` never imports pandas.
 _LAZY: dict[str, str] = {
-    "Stream": ".tracking.stream",
     "RowBounds": ".solvers.quadratic.row_bounds",
-    "rowmin_search": ".analysis.search_tree",
+    "Stream": ".tracking.stream",
     "available": ".solvers.registry",
     "compare": ".analysis.compare",
     "cost_by_track_count": ".analysis.track_count",
@@ -56,6 +58,7 @@ _LAZY: dict[str, str] = {
     "read": ".formats",
     "read_solution": ".formats",
     "register_backend": ".solvers.registry",
+    "rowmin_search": ".analysis.search_tree",
     "stitch": ".tracking.pipeline",
     "track": ".tracking.pipeline",
     "write": ".formats",
@@ -68,8 +71,10 @@ _LAZY_MODULES = {
     "plot": ".plot",
 }
 
+# `plot` and `video` are left out, because `import *` must work without their extras.
 __all__ = [
     "AssocoptError",
+    "BackendError",
     "InfeasibleError",
     "InvalidInputError",
     "MissingExtraError",
@@ -94,7 +99,6 @@ __all__ = [
     "k_shortest_paths",
     "k_shortest_paths_batch",
     "margins",
-    "plot",
     "read",
     "read_solution",
     "register_backend",
@@ -103,7 +107,6 @@ __all__ = [
     "stitch",
     "track",
     "verify",
-    "video",
     "write",
     "write_solution",
 ]

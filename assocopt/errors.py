@@ -31,6 +31,10 @@ class TimeLimitError(AssocoptError):
     """Time ran out before any feasible set of tracks was found."""
 
 
+class BackendError(AssocoptError):
+    """An outside solver failed, or gave an answer that cannot be right."""
+
+
 class VerificationError(AssocoptError):
     """A solution is infeasible, or claims a cost, bound or status that does not hold."""
 

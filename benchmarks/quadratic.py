@@ -36,8 +36,15 @@ FAMILIES = {  # tracklets, density, strength, noise
 
 
 def best_toulbar2(problem: ao.Problem, limit: float) -> peer.Result:
-    runs = [peer.toulbar2(problem, limit, deep) for deep in (False, True)]
-    return min(runs, key=lambda run: (run[1] is None, run[0]))
+    """The best of its settings. Each gets no more time than the best so far needed, or a second."""
+    best: peer.Result = limit, None
+    for depth in (peer.DEEP, peer.ROOT, peer.NEVER):
+        for _ in range(3):
+            run = peer.toulbar2(problem, best[0] + 1 if best[1] is not None else limit, depth)
+            best = min(best, run, key=lambda run: (run[1] is None, run[0]))
+            if run[0] > 0.2:
+                break
+    return best
 
 
 PEERS = {"toulbar2": best_toulbar2, "HiGHS": peer.highs, "SCIP": peer.scip, "CP-SAT": peer.cpsat}

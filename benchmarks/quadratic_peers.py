@@ -22,20 +22,21 @@ from .measure import best_time
 
 Result = tuple[float, float | None]
 SCALE, TOP = 1000, 10**12
+NEVER, ROOT, DEEP = 0, 1, 1000
 ABSOLUTE_GAP = 1e-4  # below the costs' last decimal, so it proves optimality
 
 
-def toulbar2(problem: ao.Problem, limit: float, deep: bool) -> Result:
+def toulbar2(problem: ao.Problem, limit: float, depth: int) -> Result:
     """One variable per tail and head, and one run per component.
 
-    Virtual arc consistency runs at the root or, if `deep`, at every node with its heuristics.
+    Virtual arc consistency runs NEVER, at the ROOT, or DEEP: at every node, with its heuristics.
     """
     seconds = total = 0.0
     for part in split(problem):
         if not part.problem.n_links:
             total += part.problem.cost.sum()
             continue
-        network, constant = _cost_network(part.problem, deep)
+        network, constant = _cost_network(part.problem, depth)
         budget = max(1, int(limit - seconds))
         spent, answer = _timed(partial(network.Solve, timeLimit=budget))
         seconds += spent
@@ -46,11 +47,11 @@ def toulbar2(problem: ao.Problem, limit: float, deep: bool) -> Result:
     return seconds, total
 
 
-def _cost_network(problem: ao.Problem, deep: bool):
+def _cost_network(problem: ao.Problem, depth: int):
     import pytoulbar2
 
-    network = pytoulbar2.CFN(vac=1000 if deep else 1)
-    if deep:
+    network = pytoulbar2.CFN(vac=depth)
+    if depth == DEEP:
         network.Option.FullEAC = network.Option.VACthreshold = True
         network.Option.useRASPS = 1
     blocks, n, m = decompose(problem, forbid_clashes=True), problem.n_nodes, problem.n_links

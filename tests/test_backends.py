@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 import assocopt as ao
+from assocopt.errors import BackendError
 from assocopt.solvers import registry
-from assocopt.solvers.backends import Answer, BackendError, Outcome, integer, networkx, scipy
+from assocopt.solvers.backends import Answer, Outcome, integer, networkx, scipy
 from assocopt.solvers.backends.stopping import interruptible
 
 from .strategies import layered

@@ -2,13 +2,20 @@
 
 import doctest
 import re
+import shlex
 import shutil
 from importlib import import_module
 from pathlib import Path
 
+import cv2
 import nbformat
+import numpy as np
 import pytest
+from click.testing import CliRunner
 from nbclient import NotebookClient
+
+import assocopt as ao
+from assocopt.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,6 +33,49 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     namespace = {"__name__": "example"}
     for number, example in enumerate(examples(page), 1):
         exec(compile(example, f"{page.name}, example {number}", "exec"), namespace)
+
+
+def commands(page):
+    """Its command lines, other than usage patterns and those that need public data or a cluster."""
+    lines = re.findall(
+        r"^ *assocopt ([a-z]+ [^A-Z\n].*|\w+ MOT17.*)", page.read_text("utf-8"), re.M
+    )
+    words = [shlex.split(line, comments=True) for line in lines if "--scheduler" not in line]
+    return [line for line in words if line[0] in COMMANDS]
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """The files that the docs' commands name: two people walk through 30 frames."""
+    monkeypatch.chdir(tmp_path)
+    sequence = Path("MOT17/train/walk")
+    for folder in (sequence, Path("img1")):
+        folder.mkdir(parents=True)
+    video, rows = cv2.VideoWriter("walk.mp4", cv2.VideoWriter_fourcc(*"mp4v"), 30, (160, 128)), []
+    for frame in range(1, 31):
+        image = np.full((128, 160, 3), 128, np.uint8)
+        for person, top in enumerate((4, 70), 1):
+            image[top : top + 50, 2 * frame : 2 * frame + 20, person] = 255
+            rows.append(f"{frame},{person},{2 * frame},{top},20,50,0.9,-1,-1,-1\n")
+        video.write(image)
+        cv2.imwrite(f"img1/{frame:06}.jpg", image)
+    video.release()
+    for name in ("det.txt", "bytetrack.txt", "ocsort.txt", sequence / "det.txt"):
+        Path(name).write_text("".join(rows))
+    for folder in (Path(), sequence):
+        info = "[Sequence]\nframeRate=30\nseqLength=30\nimWidth=160\nimHeight=128\n"
+        (folder / "seqinfo.ini").write_text(info)
+    Path("cells.csv").write_text("t,x,y\n" + "".join(f"{t},{t},0\n" for t in range(9)))
+    for name in ("a.npz", "b.json", "big.npz"):
+        ao.write(ao.generate.crowd(8), name)
+
+
+@pytest.mark.usefixtures("workspace")
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
+def test_a_pages_commands_run(page):
+    for words in commands(page):
+        result = CliRunner().invoke(main, words, catch_exceptions=False)
+        assert result.exit_code == 0, (words, result.output)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

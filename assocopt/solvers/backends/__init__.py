@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike
 
-from ...errors import AssocoptError
+from ...errors import BackendError
 from ...jit import INF, Floats, Ints
 
 if TYPE_CHECKING:
@@ -84,10 +84,6 @@ class Answer(NamedTuple):
 
 Model = TypeVar("Model", Program, Network)
 Backend = Callable[[Model, Limits], Answer]
-
-
-class BackendError(AssocoptError):
-    """An outside solver failed, or gave an answer that cannot be right."""
 
 
 def outcome_of(solver: str, status: Any, outcomes: Mapping[Any, Outcome]) -> Outcome:

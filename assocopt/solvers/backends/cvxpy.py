@@ -8,9 +8,9 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from ...errors import InvalidInputError, import_extra
+from ...errors import BackendError, InvalidInputError, import_extra
 from ...jit import INF
-from . import Answer, Backend, BackendError, Limits, Outcome, Program, outcome_of
+from . import Answer, Backend, Limits, Outcome, Program, outcome_of
 from .stopping import interruptible, killable
 
 cp = import_extra("cvxpy", "cvxpy")

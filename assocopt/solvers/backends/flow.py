@@ -7,11 +7,12 @@ import math
 import numpy as np
 
 from ...certificate import usable_cost
+from ...errors import BackendError
 from ...jit import INF, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status
 from ..run import Run
-from . import Answer, Backend, BackendError, Limits, Network, Outcome
+from . import Answer, Backend, Limits, Network, Outcome
 from .rounding import explain_infeasible, nearest_tracks
 
 # OR-Tools multiplies costs by the number of vertices in 64 bits, and needs some room beyond that.

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ...errors import BackendError
 from ...jit import INF, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status
@@ -15,7 +16,7 @@ from ..formulation import Linearisation, formulate
 from ..quadratic.row_bounds import RowBounds
 from ..quadratic.rowmin import bound_subproblem
 from ..run import Run
-from . import Answer, Backend, BackendError, Limits, Outcome, Program
+from . import Answer, Backend, Limits, Outcome, Program
 from .residual import broken_columns, components, standard_form, subprogram, with_slacks
 from .rounding import descended_tracks, distances, explain_infeasible, nearest_tracks
 from .scaling import ask_scaled

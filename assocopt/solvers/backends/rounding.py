@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from ...errors import BackendError
 from ...jit import INF, Floats
 from ...problem import Problem
 from ...solution import Solution
@@ -14,7 +15,6 @@ from ..exclusions import within_exclusions
 from ..flow.method import solve_flow
 from ..run import Run
 from ..salvage import salvage
-from . import BackendError
 
 WHOLE = 1e-5  # values this near to 0 or 1 are taken for them
 DESCENT_STEPS = 6  # each halves the weight of the fractional values

@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from ...errors import BackendError
 from ...jit import Floats
-from . import Answer, Backend, BackendError, Limits, Outcome, Program
+from . import Answer, Backend, Limits, Outcome, Program
 
 # Backends have absolute tolerances, so they get costs of up to 2²⁰. Of a bound that only they
 # vouch for, this much is then doubted: in all, and for each column that is paid for.

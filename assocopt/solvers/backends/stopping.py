@@ -11,7 +11,8 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
-from . import Answer, BackendError, Outcome
+from ...errors import BackendError
+from . import Answer, Outcome
 
 Result = TypeVar("Result")
 

@@ -52,18 +52,6 @@ class Reading(NamedTuple):
 class Network:
     """The state of one flow solve: a matching, its duals, and the prices on entries and exits."""
 
-    __slots__ = (
-        "buffers",
-        "entry_price",
-        "exit_price",
-        "order",
-        "places",
-        "problem",
-        "run",
-        "slice",
-        "weary",
-    )
-
     def __init__(self, problem: Problem, cost: Floats, run: Run) -> None:
         """`cost` is read-only, one per variable, and forbids no node (see `usable_cost`)."""
         n, m, ends = problem.n_nodes, problem.n_links, problem.ends
@@ -77,7 +65,6 @@ class Network:
         self.slice = ARCS_PER_CALL * n / (m + n + 1) + 1
         self.entry_price = self.exit_price = 0.0
         self.weary = False
-        self.places: Ints | None = None
 
     def parts(self) -> tuple[Side, Side, Search, Forest]:
         return _unpack(*self.buffers)
@@ -219,35 +206,6 @@ class Network:
         else:
             rows.alone[:] += moved
             self.exit_price += moved
-
-    def cost(self) -> Floats:
-        """The costs as they now stand, in the problem's order."""
-        cost = self.buffers[3].copy()
-        if self.order is not None:
-            cost[self.order] = self.buffers[3][: len(self.order)]
-        return cost
-
-    def add_cost(self, variable: int, change: float) -> float:
-        """Change a variable's cost, and restore the free optimum. Returns how much that rose."""
-        floats, indices, ends, cost = self.buffers
-        if self.places is None:  # the first change, so the costs may still be the problem's own
-            self.places = np.arange(len(cost))
-            if self.order is not None:
-                self.places[self.order] = np.arange(len(self.order))
-            self.buffers = floats, indices, ends, frozen(cost.copy().view())
-        own: Any = self.buffers[3].base
-        place = self.places[variable]
-        if change == 0 or own[place] == INF:
-            return 0.0
-        own[place] += change
-        return kernels.restore(*self.buffers, place, change)
-
-    def margin(self, variable: int, reach: float) -> float:
-        """The optimum with a variable at 1, less that with it at 0, clipped to ±`reach`."""
-        self.add_cost(variable, -reach)
-        rise = self.add_cost(variable, 2 * reach)
-        self.add_cost(variable, -reach)
-        return reach - rise
 
     def read(self) -> Reading:
         """The current tracks and duals."""

@@ -118,8 +118,9 @@ def _search(links: ArrayLike, cost: ArrayLike, queries: Ints, k: int) -> tuple[A
     """Answer flattened (source, target) queries, with the arrays of a `PathBatch`, padded."""
     k = min(validate.whole_number("k", k), MAX_OUTPUT)
     flat = validate.index_pairs("links", links).ravel()
-    link_cost = np.empty(len(flat) // 2)
-    link_cost[:] = validate.one_or_each("cost", cost, len(link_cost), "link")
+    link_cost = validate.one_or_each("cost", cost, len(flat) // 2, "link")
+    if not (getattr(link_cost, "ndim", 0) and link_cost.dtype == float and link_cost.flags.carray):
+        link_cost = np.full(len(flat) // 2, link_cost, float)
     n = deviations.count_nodes(flat, link_cost, queries, validate.MAX_NODES)
     if n < 0:
         validate.check_range("links", flat.reshape(-1, 2), validate.MAX_NODES, "node")

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...graph import counting_sort, is_cost
+from ...graph import counting_sort, index_sorted, is_cost
 from ...jit import (
     INF,
     NONE,
@@ -68,6 +68,19 @@ def _target(graph: Graph, link: int) -> int:
 
 
 @step
+def _index_links(ends: Ints, start: Indices, outgoing: Indices) -> None:
+    in_order = True
+    for link in range(len(outgoing) - 1):
+        in_order &= ends[2 * link] <= ends[2 * link + 2]
+    if in_order:
+        index_sorted(ends[::2], start)
+        for link in range(len(outgoing)):
+            outgoing[link] = link
+    else:
+        counting_sort(ends[::2], start, outgoing)
+
+
+@step
 def _measure(graph: Graph, source: int, target: int, query: int, state: Indices) -> bool:
     """Find the distances from all that `source` reaches, depth first. False if there is a cycle."""
     n = len(graph.distance)
@@ -81,13 +94,13 @@ def _measure(graph: Graph, source: int, target: int, query: int, state: Indices)
         for place in range(cursor[node], graph.start[node + ONE]):
             link = graph.outgoing[place]
             other = _target(graph, link)
-            if graph.cost[link] == INF:
-                continue
-            if seen[other] != query:
+            if (seen[other] != query) | (cursor[other] != NONE):
+                if graph.cost[link] == INF:
+                    continue
+                if seen[other] == query:  # it is still on the stack
+                    return False
                 cursor[node], onward = place, other
                 break
-            if cursor[other] != NONE:  # it is still on the stack
-                return False
             total = graph.cost[link] + graph.distance[other]
             best_link = link if total < distance else best_link
             distance = total if total < distance else distance
@@ -110,12 +123,14 @@ def _next_deviation(graph: Graph, links: Ints, path: int, untried: Deviations) -
     best, best_link = INF, NONE
     for taken in links[untried.free_from[path] :]:
         node = unsigned(graph.ends[2 * taken])
+        distance = graph.distance[node]
         for place in range(graph.start[node], graph.start[node + ONE]):
             link = graph.outgoing[place]
-            regret = graph.cost[link] + graph.distance[_target(graph, link)] - graph.distance[node]
-            if regret <= best and regret < INF and link != taken:
-                fresh = regret > last or (regret == last and link > last_link)
-                if fresh and (regret < best or link < best_link):
+            regret = graph.cost[link] + graph.distance[_target(graph, link)] - distance
+            if regret <= best:
+                fresh = (regret > last) | ((regret == last) & (link > last_link))
+                better = (regret < best) | (link < best_link)
+                if fresh & better & (link != taken) & (regret < INF):
                     best, best_link = regret, link
     untried.regret[path], untried.link[path] = best, best_link
     return best
@@ -146,7 +161,7 @@ def search(
     graph = Graph(ends, cost, start, outgoing, floats[:n], indices[3 * n :][:n])
     untried = Deviations(floats[n:][:room], rest[:room], rest[room:][:room])
     heap = Heap(floats[n + room :], rest[2 * room :][:room], rest[3 * room :][:room])
-    counting_sort(ends[::2], start, outgoing)
+    _index_links(ends, start, outgoing)
     for node in range(n):
         indices[node], graph.distance[node] = NONE, 0.0
 

@@ -15,7 +15,8 @@ from ...jit import INF, Bools, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
 from ..components import Method
-from ..flow.network import Network, OutOfTime
+from ..flow.network import OutOfTime
+from ..flow.repricing import RepricedNetwork
 from ..run import Run
 from .focus import solve_near_pairs
 
@@ -33,7 +34,7 @@ def has_few_pairs(problem: Problem) -> bool:
 
 def solve_few_pairs(problem: Problem, run: Run, search: Method) -> Solution:
     """Solve by prices and by `search` on small regions, or else by `search` on the whole."""
-    network = Network(problem, usable_cost(problem), run)
+    network = RepricedNetwork(problem, usable_cost(problem), run)
     try:
         network.optimise()
     except OutOfTime:
@@ -74,7 +75,7 @@ def solve_few_pairs(problem: Problem, run: Run, search: Method) -> Solution:
 class _Prices:
     """Each pair's two prices, which are part of the network's costs."""
 
-    def __init__(self, problem: Problem, network: Network) -> None:
+    def __init__(self, problem: Problem, network: RepricedNetwork) -> None:
         self.problem, self.network = problem, network
         self.price = np.zeros((len(problem.pairs), 2))
         sample = abs(problem.cost[:: problem.n_variables // 500 + 1])

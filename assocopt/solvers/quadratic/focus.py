@@ -19,7 +19,7 @@ from ...solution import Solution, Status, tolerance
 from ..components import Method
 from ..flow.assignment import find_path
 from ..flow.kernels import unpack
-from ..flow.network import Network
+from ..flow.repricing import RepricedNetwork
 from ..parts import around
 from ..run import Run
 
@@ -30,7 +30,7 @@ FIRST_REACH, REACH_GROWTH = 32, 2
 
 
 def solve_near_pairs(
-    whole: Problem, kept: Bools, network: Network, run: Run, search: Method
+    whole: Problem, kept: Bools, network: RepricedNetwork, run: Run, search: Method
 ) -> Solution | None:
     """Solve an optimal network's costs with the `kept` pairs, by `search` on growing regions.
 
