@@ -207,7 +207,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(crowd, tmp_path):
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with Client(n_workers=2, threads_per_worker=1, **options) as client:
         executor = client.get_executor()
-        executor.submit = partial(executor.submit, die_once, tmp_path)
+        spread = executor.map
+        executor.map = lambda function, jobs: spread(partial(die_once, tmp_path, function), jobs)
         solution = ao.solve(crowd[0], executor=executor)
     assert (tmp_path / "killed").exists()
     assert (solution.status, solution.cost) == ("optimal", pytest.approx(crowd[1].cost))

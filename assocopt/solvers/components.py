@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent import futures
 from functools import cache, partial
 from threading import Condition
 from time import perf_counter
@@ -165,7 +164,7 @@ class _Team:
         problems = (self.part(k).problem for k in pending)
         sizes = np.array([sum(map(len, self.batches[k])) for k in pending])
         here = hurry or self.run.executor is None
-        shared = here or isinstance(self.run.executor, futures.ThreadPoolExecutor)
+        shared = here or self.run.has_threads
         # One after another, each takes its share of what is left. Workers get theirs at once.
         shares = sizes / (np.cumsum(sizes[::-1])[::-1] if here else sizes.sum())
         runs = (

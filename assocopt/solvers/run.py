@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -39,15 +39,14 @@ class Run:
     def map(self, function: Callable[[Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
         """`map`, on the executor if there is one."""
         if self.executor is None:
-            yield from map(function, jobs)
-            return
-        # Each is submitted as soon as it is made. Dask's `map` would want them all in a list.
-        futures = [self.executor.submit(function, job) for job in jobs]
-        try:
-            yield from (future.result() for future in futures)
-        finally:
-            for future in futures:
-                future.cancel()
+            return map(function, jobs)
+        # Threads start on each job as soon as it is made. Dask takes no iterator.
+        return self.executor.map(function, jobs if self.has_threads else list(jobs))
+
+    @property
+    def has_threads(self) -> bool:
+        """Whether the executor's workers share this process's memory."""
+        return isinstance(self.executor, ThreadPoolExecutor)
 
     def close_enough(self, cost: float, bound: float) -> bool:
         """Whether a cost is proven optimal, or within the gap that was asked for."""
