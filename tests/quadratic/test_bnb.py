@@ -221,6 +221,22 @@ def test_ctrl_c_with_threads_keeps_what_they_found(monkeypatch):
     assert seen[-1].cost == pytest.approx(solution.cost)
 
 
+def test_huge_costs_that_a_pair_outweighs_are_still_proven():
+    problem = ao.Problem(
+        2,
+        [(1, 0), (1, 0)],
+        [3.5e-9, 354345.8],
+        entry_cost=[0.17, -1.96],
+        exit_cost=[-0.77, -116464533197.1],
+        node_cost=[-126592.0, 0.49],
+        required=True,
+        pairs=[(2, 6), (2, 3)],
+        pair_cost=[584779846935.0, -246713.8],
+    )
+    solution = ao.solve(problem, "bnb")
+    assert (solution.status, solution.cost) == ("optimal", pytest.approx(optimum(problem)))
+
+
 def test_the_generator_is_seeded():
     assert ao.generate.crowd(30, seed=1) == ao.generate.crowd(30, seed=1)
     assert ao.generate.crowd(30, seed=1) != ao.generate.crowd(30, seed=2)

@@ -20,6 +20,7 @@ from .tree import OutOfMemory, Tree
 BATCHES, LEAST_BATCH = 16, 20_000
 # A mostly linear problem that takes more work per variable than some 30 passes has stalled.
 PATIENCE = 250
+FEW_VARIABLES = 50
 HUGE = 1e7  # rounding a cost of this size loses less than a proof may
 
 
@@ -53,6 +54,8 @@ def _search(problem: Problem, run: Run, attempt: int = 0) -> Solution:
     allowed = tolerance(solution.cost) / (100 if attempt == 2 else 2)
     if status is Status.FEASIBLE and rounding > allowed:
         remedy = (_on_reduced_costs, _by_components, _row_minima)[attempt]
+        # Where it is quick, the method that loses no digits comes first.
+        remedy = _row_minima if problem.n_variables <= FEW_VARIABLES else remedy
         return _finished_by(remedy, problem, run, solution)
     return solution
 
