@@ -9,12 +9,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
+
+from .compiler import Compiler, offer_to_kernels
 
 Floats = NDArray[np.float64]
 Ints = NDArray[Any]  # of any integer type
@@ -31,8 +34,8 @@ signed: Any = np.int64  # numba makes a float of a 64-bit unsigned value plus a 
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_njit: Any = numba.njit
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_jit: Any = partial(numba.jit, nogil=True, pipeline_class=Compiler, **_OPTIONS)
 
 
 if hasattr(os, "register_at_fork"):
@@ -46,19 +49,21 @@ if hasattr(os, "register_at_fork"):
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     try:
-        return _njit(cache=True, nogil=True, **_OPTIONS)(function)
+        return _jit(function, cache=True)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return _njit(nogil=True, **_OPTIONS)(function)
+        return _jit(function)
 
 
 def step(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return _njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    """Compile a function into the kernels that call it."""
+    offer_to_kernels(function, _OPTIONS)
+    return function
 
 
 def inline(function: Function) -> Function:
     """Compile a `step` that is called from a hot loop."""
-    return _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    offer_to_kernels(function, _OPTIONS | {"forceinline": True})
+    return function
 
 
 @inline

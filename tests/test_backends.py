@@ -4,8 +4,9 @@ import math
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from multiprocessing import get_context
-from signal import SIGINT, pthread_kill
+from signal import SIGINT, default_int_handler, pthread_kill, signal
 from threading import Event, main_thread
 
 import numpy as np
@@ -140,7 +141,9 @@ def test_a_solver_without_a_time_limit_is_run_in_a_process_that_can_be_ended(mon
     assert solved(problem, "flow", "networkx", time_limit=600).status == "optimal"
 
 
-def test_ctrl_c_cancels_a_running_solver():
+def test_ctrl_c_cancels_a_running_solver(request):
+    # A shell's background job starts with Ctrl-C ignored.
+    request.addfinalizer(partial(signal, SIGINT, signal(SIGINT, default_int_handler)))
     cancelled = Event()
 
     def job():

@@ -134,7 +134,7 @@ def _count_candidates(
 
     Returns the number of runs, or -1 if `table` is too small.
     """
-    own, pair, n_runs, n_used = 2 * len(required), signed(0), 0, 0
+    own, pair, n_runs, n_used = 2 * len(required), 0, 0, 0
     while pair < len(pairs):
         if 2 * n_used > len(table):
             return -1

@@ -28,8 +28,6 @@ BIDS_PER_NODE = 60
 # Four phases, each with an eighth of the last one's ε, leave little for the exact searches.
 PHASES, EPSILON_STEP = 4, 8.0
 
-_unpack: Callable[..., tuple[Side, Side, Search, Forest]] = vars(kernels.unpack)["py_func"]
-
 
 class OutOfTime(Exception):
     """The time limit has passed. The network holds a partial matching and some duals."""
@@ -67,7 +65,7 @@ class Network:
         self.weary = False
 
     def parts(self) -> tuple[Side, Side, Search, Forest]:
-        return _unpack(*self.buffers)
+        return kernels.unpack(*self.buffers)
 
     @property
     def n_tracks(self) -> int:

@@ -16,7 +16,6 @@ from ...jit import (
     Ints,
     kernel,
     least,
-    signed,
     unsigned,
     wide,
 )
@@ -137,8 +136,7 @@ def _plant(
         root.bound += low
         for lift in range(edge.lift, root.stop_float):
             floats[lift] = -low if lift < edge.other_lift and low < INF else 0.0
-    index = signed(root.parent)  # a literal 0 would compile `spawn` a second time
-    spawn(arena, index, index + 1)
+    spawn(arena, 0, 1)
 
 
 def _slots(problem: Problem, blocks: Blocks) -> tuple[Indices, Ints, Ints, Floats, float]:
