@@ -20,7 +20,6 @@ import assocopt as ao
 from assocopt.formats.tables import read_ground_truth, read_seqinfo, read_table
 from assocopt.tracking.appearance import Appearance
 from assocopt.tracking.linking import Linker
-from assocopt.tracking.rows import overlap
 from assocopt.tracking.table import Table
 from assocopt.video import TRACKERS, evidence
 
@@ -46,7 +45,7 @@ def hota(truth, result):
         "gt_ids": [ids[0][rows] for rows in true],
         "tracker_ids": [ids[1][rows] for rows in found],
         "similarity_scores": [
-            overlap(sides[0].geometry[one, None], sides[1].geometry[other])
+            sides[0].all_overlaps(one, other, sides[1])
             for one, other in zip(true, found, strict=True)
         ],
     }

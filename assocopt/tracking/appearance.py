@@ -12,8 +12,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..jit import Bools, Floats, Ints
+from .arrays import norm, ranges
 from .links import Links
-from .rows import Rows, Tracklets, norm, ranges
+from .rows import Rows, Tracklets
 
 WINDOW = 8  # rows averaged into one look
 STRETCH = 2.0  # seconds over which the change in one object's look is measured

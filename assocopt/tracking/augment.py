@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..jit import Bools, Floats, Ints
-from .rows import Rows, norm
+from .arrays import norm
+from .rows import Rows
 
 SLOWEST_FPS = 5.0
 

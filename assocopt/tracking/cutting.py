@@ -8,9 +8,10 @@ import numpy as np
 
 from ..jit import INF, Floats, Ints
 from ..problem import Problem
+from .arrays import norm, where
 from .detections import detection_links
 from .motion import first_guess, nearest_links, rivals, still_ends
-from .rows import Rows, Tracklets, norm, overlap
+from .rows import Rows, Tracklets
 
 NEIGHBOURS = 3
 LEAD = 1.5  # by how much a sure link must be cheaper than every other way in or out
@@ -26,15 +27,16 @@ class Steps(NamedTuple):
     tail: Ints
     head: Ints
     cost: Floats
-    rival: Floats
-    """The cost of the best other link out of the tail or into the head."""
+    rival_out: Floats
+    """The cost of the best other link out of the tail."""
+    rival_in: Floats
 
     @classmethod
     def among(cls, rows: Rows, which: Ints) -> Steps:
         tail, head, cost = detection_links(rows, which, 1, NEIGHBOURS)
         # A faint duplicate of a confident box is no serious rival.
         cost = cost + 3 * abs(rows.score[tail] - rows.score[head])
-        return cls(tail, head, cost, np.minimum(rivals(tail, cost), rivals(head, cost)))
+        return cls(tail, head, cost, rivals(tail, cost, len(rows)), rivals(head, cost, len(rows)))
 
     def problem(self, n_rows: int, which: Ints) -> Problem:
         """The flow problem that puts each of the rows `which` on a chain."""
@@ -46,8 +48,8 @@ class Steps(NamedTuple):
     def crowding(self, n_rows: int) -> Floats:
         """How close each row comes to being mistaken for another, from 0 to 1."""
         nearest = np.full(n_rows, 10.0)
-        for end in (self.tail, self.head):
-            np.minimum.at(nearest, end, np.maximum(self.cost, rivals(end, self.cost)))
+        for end, rival in ((self.tail, self.rival_out), (self.head, self.rival_in)):
+            np.minimum.at(nearest, end, np.maximum(self.cost, rival))
         return 1 - nearest / 10
 
 
@@ -56,10 +58,10 @@ def confident(rows: Rows) -> Ints:
     if rows.size is None:
         return np.arange(len(rows))
     kept = rows.score >= FAINT
-    weak = np.flatnonzero(kept & (rows.score < SHADOWED))
-    weak, other = overlapping(rows, weak, np.flatnonzero(kept), SHADOW_OVERLAP)
+    weak = where(kept & (rows.score < SHADOWED))
+    weak, other = overlapping(rows, weak, where(kept), SHADOW_OVERLAP)
     kept[weak[rows.score[other] > rows.score[weak]]] = False
-    return np.flatnonzero(kept)
+    return where(kept)
 
 
 def overlapping(rows: Rows, some: Ints, others: Ints, least: float) -> tuple[Ints, Ints]:
@@ -70,7 +72,7 @@ def overlapping(rows: Rows, some: Ints, others: Ints, least: float) -> tuple[Int
     if rows.size is None:
         same = norm(rows.position[one] - rows.position[other]) < motion.spread[0] / 2
     else:
-        same = overlap(rows.geometry[one], rows.geometry[other]) > least
+        same = rows.overlap(one, other) > least
     return one[same], other[same]
 
 
@@ -90,7 +92,9 @@ def cut_doubtful(rows: Rows, tracks: Tracklets, steps: Steps, trusted: bool) -> 
         sure = steps.cost < JUMP
     else:
         worst = WORST["points" if rows.size is None else "boxes"]
-        sure = (steps.cost < worst) & (steps.rival > steps.cost + LEAD)
+        sure = (steps.cost < worst) & (
+            np.minimum(steps.rival_out, steps.rival_in) > steps.cost + LEAD
+        )
     keep = np.zeros(len(rows), np.bool_)
     keep[steps.tail[sure & (following[steps.tail] == steps.head)]] = True
     return tracks.cut(~keep[before])

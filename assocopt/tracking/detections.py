@@ -11,7 +11,7 @@ from ..jit import Floats, Ints
 from ..problem import Problem
 from ..validate import TrackCount, whole_number
 from .motion import first_guess, nearest_links, still_ends
-from .rows import Rows, overlap
+from .rows import Rows
 from .table import Table, positive
 
 MISS_COST = 1.0  # minus the log of the chance that an object goes undetected for a frame
@@ -85,7 +85,7 @@ def detection_links(
         at_rest = rows.position.shape[1] * np.log(np.hypot(motion.spread[1], motion.blind[1]))
         cost = surprise - at_rest
     else:
-        cost = overlap_cost(overlap(rows.geometry[tail], rows.geometry[head]))
+        cost = overlap_cost(rows.overlap(tail, head))
     return tail, head, cost + MISS_COST * (rows.frame[head] - rows.frame[tail] - 1)
 
 

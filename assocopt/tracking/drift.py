@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..jit import Floats, Ints
-from .motion import first_guess, nearest_links, step_and_spacing, still_ends
+from .arrays import where
+from .motion import first_guess, nearest_links, still_ends
 from .rows import Rows, Tracklets
 
 CROWDED = 1 / 3  # of the spacing: points that move less are matched well enough as they are
@@ -23,29 +23,31 @@ class Drift(NamedTuple):
     shift: Floats
 
     def at(self, frame: Ints) -> Floats:
-        if not len(self.frames):
-            return np.zeros((len(frame), self.shift.shape[1]))
-        return np.column_stack([np.interp(frame, self.frames, axis) for axis in self.shift.T])
+        shift = np.zeros((len(frame), self.shift.shape[1]))
+        for axis in range(shift.shape[1] if len(self.frames) else 0):
+            shift[:, axis] = np.interp(frame, self.frames, self.shift[:, axis])
+        return shift
 
     @classmethod
     def none(cls, rows: Rows) -> Drift:
-        frames = np.unique(rows.frame)
-        return cls(frames, np.zeros((len(frames), rows.position.shape[1])))
+        return cls(rows.frame[:0], rows.position[:0])
 
     @classmethod
     def along(cls, rows: Rows, chains: Tracklets) -> Drift:
         """From the median step of the chains in each frame."""
-        frames, shift = cls.none(rows)
+        frames, shift = rows.frames, np.zeros((len(rows.frames), rows.position.shape[1]))
         before, after = chains.steps
         next_frame = rows.frame[after] - rows.frame[before] == 1
         before, after = before[next_frame], after[next_frame]
-        slot = np.searchsorted(frames, rows.frame[after])
+        slot = frames.searchsorted(rows.frame[after])
         count = np.bincount(slot, minlength=len(frames))
-        seen = np.flatnonzero(count > 1)  # one object cannot tell its own motion from the camera's
+        seen = where(count > 1)  # one object cannot tell its own motion from the camera's
         start, n = (count.cumsum() - count)[seen], count[seen]
-        for axis, moved in enumerate((rows.position[after] - rows.position[before]).T):
+        for axis, moved in enumerate(
+            (rows.position.take(after, 0) - rows.position.take(before, 0)).T
+        ):
             scaled = moved / (4 * abs(moved).max(initial=0) or 1)
-            moved = moved[np.argsort(slot + scaled)]  # by frame, then by value
+            moved = moved[(slot + scaled).argsort()]  # by frame, then by value
             median = (moved[start + (n - 1) // 2] + moved[start + n // 2]) / 2
             shift[seen, axis] = median * n / (n + 1)
         return cls(frames, shift.cumsum(axis=0))
@@ -56,8 +58,10 @@ class Drift(NamedTuple):
 
         Where points move about as far as they are apart, the nearest one is the wrong one.
         """
-        frames = np.unique(rows.frame)
-        step, spacing = step_and_spacing(rows)
+        from scipy.spatial import KDTree  # slow to import, and boxes do not need it
+
+        frames = rows.frames
+        step, spacing = rows.step_and_spacing
         if len(frames) < 2 or len(rows) < MIN_POINTS * len(frames) or step < CROWDED * spacing:
             return None
         everyone = np.arange(len(rows))

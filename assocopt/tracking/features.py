@@ -6,82 +6,86 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import Floats, Ints
-from .links import Links, Scene
+from .arrays import quantile
+from .links import Links, Scene, Side
 from .model import Features
 from .motion import fit_lines, rivals
-from .rows import Tracklets, overlap
+from .rows import Tracklets
 
-X, Y, RAW_X, RAW_Y, WIDTH, HEIGHT, SCORE = range(7)  # the columns of Scene.signals
+X, Y, RAW_X, RAW_Y, WIDTH, HEIGHT = range(6)  # the columns of Scene.signals
 RECENT = 0.12  # seconds over which the latest velocity is measured
 
 
-def _log(length: Floats) -> Floats:
+def _logs(errors: Features) -> NDArray[np.float32]:
     """Sizes of errors on a log scale, down to the jitter of a good detector."""
-    return np.log(abs(length) + 0.01)
+    sizes = np.array(list(errors.values()), np.float32)
+    np.abs(sizes, out=sizes)
+    sizes += 0.01
+    return np.log(sizes, out=sizes)
 
 
 def link_features(links: Links) -> Features:
     return _motion(links) | _context(links)
 
 
-def _motion(links: Links) -> Features:
-    scene, tracklets, rows = links.scene, links.tracklets, links.scene.rows
-    source, target, tail, head = links.source, links.target, links.tail_row, links.head_row
+def _at_ends(links: Links, side: Side, nodes: Ints) -> tuple[NDArray[np.float32], ...]:
+    """The signals at one end of each link: as seen, as fitted, their slopes, and recent slopes."""
+    scene, rows = links.scene, links.scene.rows
     window = max(RECENT * rows.fps, 1.0)
-    recent_tails = fit_lines(
-        rows.frame, scene.steady, tracklets, tracklets.start[1:] - 1, -1, window
-    )
-    recent_heads = fit_lines(rows.frame, scene.steady, tracklets, tracklets.start[:-1], 1, window)
+    recent = fit_lines(rows.frame, scene.steady, links.tracklets, side.at, side.inwards, window)
+    parts = scene.signals.take(side.row, 0), side.lines.level, side.lines.slope, recent.slope
+    return tuple(part.T.astype(np.float32, order="C").take(nodes, 1) for part in parts)
 
-    def columns(values: Floats, which: Ints) -> NDArray[np.float32]:
-        return values.T.astype(np.float32, order="C").take(which, axis=1)
 
-    gap = links.gap.astype(np.float32)
+def _motion(links: Links) -> Features:
+    scene, rows, tail, head = links.scene, links.scene.rows, links.tail_row, links.head_row
+    last, fitted_last, out, just_out = _at_ends(links, links.tails, links.source)
+    first, fitted_first, into, just_in = _at_ends(links, links.heads, links.target)
+    step, moved, gap = first - last, fitted_first - fitted_last, links.gap.astype(np.float32)
     unit = np.sqrt(rows.unit[tail] * rows.unit[head]).astype(np.float32)
-    step = (scene.signals[head] - scene.signals[tail]).T.astype(np.float32, order="C")
-    level = links.heads.lines.level[target] - links.tails.lines.level[source]
-    moved = level.T.astype(np.float32, order="C")
-    out, into = columns(links.tails.lines.slope, source), columns(links.heads.lines.slope, target)
-    just_out, just_in = columns(recent_tails.slope, source), columns(recent_heads.slope, target)
-    errors: Features = {
-        "step": step[:2],
-        "raw step": step[2:4],
-        "forward": moved[:2] - gap * out[:2],
-        "backward": moved[:2] - gap * into[:2],
-        "two-way": moved[:2] - gap * (out[:2] + into[:2]) / 2,
-        "raw two-way": moved[2:4] - gap * (out[2:4] + into[2:4]) / 2,
-        "recent forward": step[:2] - gap * just_out,
-        "recent backward": step[:2] - gap * just_in,
-        "turn": (into[:2] - out[:2]) * rows.fps / 4,
-        "recent turn": (just_in - just_out) * rows.fps / 4,
+    forward, backward, per_second = moved - gap * out, moved - gap * into, rows.fps / unit
+    two_way = (forward + backward) / 2
+    vectors = {
+        "step": step[:2] / unit,
+        "raw step": step[2:4] / unit,
+        "forward": forward[:2] / unit,
+        "backward": backward[:2] / unit,
+        "two-way": two_way[:2] / unit,
+        "raw two-way": two_way[2:4] / unit,
+        "recent forward": (step[:2] - gap * just_out) / unit,
+        "recent backward": (step[:2] - gap * just_in) / unit,
+        "turn": (into[:2] - out[:2]) * per_second / 4,
+        "recent turn": (just_in - just_out) * per_second / 4,
     }
-    features: Features = {}
-    for name, error in errors.items():
-        features[f"{name} x"], features[f"{name} y"] = _log(error / unit)
-    before, after = rows.geometry[tail], rows.geometry[head]
-    taller = (after[:, 3] - before[:, 3]) / 2
+    taller = (rows.unit[head] - rows.unit[tail]) / 2
     within = np.minimum(links.gap, len(scene.motion.spread) - 1)
-    return features | {
-        "overlap": overlap(before, after),
-        "top": _log((step[Y] - taller) / unit),
-        "bottom": _log((step[Y] + taller) / unit),
-        "width": _log(step[WIDTH]),
-        "height": _log(step[HEIGHT]),
-        "fitted width": _log(moved[WIDTH]),
-        "fitted height": _log(moved[HEIGHT]),
-        "mean height": _log(np.log(_ratio(links, rows.geometry[:, 3]))),
-        "mean width": _log(np.log(_ratio(links, rows.geometry[:, 2]))),
-        "tail speed": _log(out[X] * rows.fps / unit),
-        "head speed": _log(into[X] * rows.fps / unit),
-        "surprise": np.minimum(links.surprise - 2 * np.log(scene.motion.spread[within]), 25),
-        "spread": _log(scene.motion.spread[within]),
-        "growth": _log(scene.motion.growth[within]),
+    spread = scene.motion.spread[within]
+    lengths = {
+        "top": (step[Y] - taller) / unit,
+        "bottom": (step[Y] + taller) / unit,
+        "width": step[WIDTH],
+        "height": step[HEIGHT],
+        "fitted width": moved[WIDTH],
+        "fitted height": moved[HEIGHT],
+        "mean height": _log_ratio(links, rows.unit),
+        "mean width": _log_ratio(links, rows.geometry[:, 2]),
+        "tail speed": out[X] * per_second,
+        "head speed": into[X] * per_second,
+        "spread": spread,
+        "growth": scene.motion.growth[within],
+    }
+    names = [f"{name} {axis}" for name in vectors for axis in "xy"]
+    return {
+        **dict(zip(names, _logs(vectors).reshape(len(names), -1), strict=True)),
+        **dict(zip(lengths, _logs(lengths), strict=True)),
+        "overlap": rows.overlap(tail, head),
+        "surprise": np.minimum(links.surprise - 2 * np.log(spread), 25),
     }
 
 
-def _ratio(links: Links, values: Floats) -> Floats:
-    mean = links.tracklets.mean(values)
-    return mean[links.target] / mean[links.source]
+def _log_ratio(links: Links, values: Floats) -> Floats:
+    mean = np.log(links.tracklets.mean(values))
+    return mean[links.target] - mean[links.source]
 
 
 def _context(links: Links) -> Features:
@@ -108,7 +112,7 @@ def _context(links: Links) -> Features:
         ("head", links.heads, links.target, links.head_row),
     ):
         features |= {
-            f"{name} lead": np.arcsinh(np.clip(rivals(node, cost) - cost, -12, 12)),
+            f"{name} lead": np.arcsinh((rivals(node, cost, len(tracklets)) - cost).clip(-12, 12)),
             f"{name} length": length[node],
             f"{name} trust": side.lines.trust[node],
             f"{name} score": rows.score[row],
@@ -125,13 +129,15 @@ def track_features(scene: Scene, tracks: Tracklets) -> Features:
     rows = scene.rows
     span = rows.frame[tracks.last] - rows.frame[tracks.first] + 1
     # Against the length of the video, no track of a short clip is short.
-    seconds = tracks.length / min(rows.fps, (rows.frame.max(initial=0) + 1) / 3)
+    seconds = tracks.length / min(rows.fps, (rows.last_frame + 1) / 3)
     return {
         "length": np.log(np.minimum(seconds, 10)),
         "score": tracks.mean(rows.score),
         "rank": tracks.mean(scene.rank),
         "best rank": np.maximum.reduceat(scene.rank[tracks.path], tracks.start[:-1]),
-        "small": np.clip(np.log(tracks.mean(rows.unit) / np.median(rows.unit[tracks.path])), -1, 0),
+        "small": np.clip(
+            np.log(tracks.mean(rows.unit) / quantile(rows.unit[tracks.path], 0.5)), -1, 0
+        ),
         "seen": tracks.length / span,
         "crowding": tracks.mean(scene.crowding),
     }

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Floats, Ints
+from .arrays import changes, concatenated, increments, ranges, taken, where
 from .links import Scene
 from .motion import fit_lines
-from .rows import Tracklets, concatenated, ranges, taken
+from .rows import Tracklets
 
 FILL_SECONDS = 3.0  # across longer gaps, a straight line misses more often than not
 SMOOTH_POSITION, SMOOTH_SIZE = 0.45, 0.35  # seconds, if all change were jitter
@@ -27,34 +28,33 @@ class Samples(NamedTuple):
     @classmethod
     def of(cls, scene: Scene, tracks: Tracklets) -> Samples:
         path = tracks.path
-        return cls(tracks.owner, scene.rows.frame[path], scene.rows.geometry[path], path)
+        return cls(tracks.owner, scene.rows.frame[path], scene.rows.geometry.take(path, 0), path)
 
     def plus(self, more: Samples) -> Samples:
+        if not len(more.row):
+            return self
         merged = concatenated(self, more)
         return taken(merged, np.lexsort((merged.frame, merged.track)))
 
 
-def _camera(scene: Scene, samples: Samples) -> Floats:
-    shift = np.zeros_like(samples.geometry)
-    shift[:, : scene.steady.shape[1]] = scene.drift.at(samples.frame)
-    return shift
+def _steady(scene: Scene, samples: Samples) -> Floats:
+    """The geometry that a steady camera would see."""
+    geometry = samples.geometry.copy()
+    geometry[:, : scene.steady.shape[1]] -= scene.drift.at(samples.frame)
+    return geometry
 
 
 def filled(scene: Scene, samples: Samples, seconds: float) -> Samples:
     """Bridge each gap of up to `seconds` by a straight line, as a steady camera would see it."""
-    gap = np.diff(samples.frame)
-    before = np.flatnonzero(
-        (np.diff(samples.track) == 0) & (gap > 1) & (gap - 1 <= seconds * scene.rows.fps)
-    )
+    gap = increments(samples.frame)
+    before = where(~changes(samples.track) & (gap > 1) & (gap - 1 <= seconds * scene.rows.fps))
     n_missing = gap[before] - 1
-    step, before = ranges(np.ones_like(before), n_missing), np.repeat(before, n_missing)
-    steady = samples.geometry - _camera(scene, samples)
-    geometry = steady[before] + (step / gap[before])[:, None] * (
-        steady[before + 1] - steady[before]
-    )
-    new = Samples(samples.track[before], samples.frame[before] + step, geometry, 0 * step - 1)
-    geometry += _camera(scene, new)
-    return samples.plus(new)
+    step, before = ranges(np.ones_like(before), n_missing), before.repeat(n_missing)
+    start, end = (_steady(scene, taken(samples, side)) for side in (before, before + 1))
+    geometry = start + (step / gap[before])[:, None] * (end - start)
+    frame = samples.frame[before] + step
+    geometry[:, : scene.steady.shape[1]] += scene.drift.at(frame)
+    return samples.plus(Samples(samples.track[before], frame, geometry, 0 * step - 1))
 
 
 def smoothed(scene: Scene, samples: Samples) -> Samples:
@@ -65,7 +65,7 @@ def smoothed(scene: Scene, samples: Samples) -> Samples:
     """
     rows, n_axes = scene.rows, scene.steady.shape[1]
     places = np.arange(len(samples.frame))
-    chains = Tracklets.split(places, np.diff(samples.track) != 0)
+    chains = Tracklets.split(places, changes(samples.track))
 
     def level(values: Floats, seconds: float, change: Floats) -> Floats:
         jitter = min(change[1] / change[min(max(rows.frames_in(0.4), 2), len(change) - 1)], 1)
@@ -79,4 +79,4 @@ def smoothed(scene: Scene, samples: Samples) -> Samples:
         level(samples.geometry[:, :n_axes] - camera, SMOOTH_POSITION, scene.motion.spread) + camera
     )
     size = np.exp(level(np.log(samples.geometry[:, n_axes:]), SMOOTH_SIZE, scene.motion.growth))
-    return samples._replace(geometry=np.hstack([position, size]))
+    return samples._replace(geometry=np.concatenate([position, size], 1))

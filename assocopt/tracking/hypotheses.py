@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ..jit import Bools, Floats, Ints
 from ..solvers.paths import k_shortest_paths_batch
+from .arrays import concatenated, increments, matches, norm, where
 from .kernels import copy_reachable
 from .links import Bridges, Scene
 from .motion import first_guess, nearest_links, still_ends
-from .rows import concatenated, matches, norm, overlap
 
 MAX_SKIP = 0.25  # seconds without a detection that a path may cross
 NEIGHBOURS = 4
@@ -43,8 +44,8 @@ class Paths(NamedTuple):
     def merged(cls, parts: Sequence[Paths], n_columns: int) -> Paths:
         none = np.empty(0, np.int64)
         empty = cls(none, np.empty(0), none, none, np.empty((0, n_columns)), none)
-        firsts = np.cumsum([0, *(len(part.bridge) for part in parts)])[:-1]
-        moved = (part._replace(path=part.path + k) for part, k in zip(parts, firsts, strict=True))
+        firsts = accumulate((len(part.bridge) for part in parts), initial=0)
+        moved = (part._replace(path=part.path + k) for part, k in zip(parts, firsts, strict=False))
         return concatenated(empty, *moved)
 
     def clashes(self, bridges: Bridges) -> Ints:
@@ -72,21 +73,21 @@ class ResidualPaths:
     def __call__(self, scene: Scene, bridges: Bridges) -> Paths:
         rows = scene.rows
         gap = rows.frame[bridges.head_row] - rows.frame[bridges.tail_row]
-        asked = np.flatnonzero((gap > 1) & (bridges.cost < PLAUSIBLE))
+        asked = where((gap > 1) & (bridges.cost < PLAUSIBLE))
         tails, heads = bridges.tail_row[asked], bridges.head_row[asked]
         # Tails only lead out and heads only in, so paths pass through residual detections alone.
         skip, n = max(rows.frames_in(MAX_SKIP), 2), len(rows)
         motion = first_guess(rows, skip)
-        out, into = np.union1d(tails, self.residual), np.union1d(heads, self.residual)
+        spare, leaves, enters = marks = np.zeros((3, n), np.bool_)
+        marks[:, self.residual] = leaves[tails] = enters[heads] = True
+        out, into = where(leaves), where(enters)
         a, b, _ = nearest_links(still_ends(rows, out), still_ends(rows, into), motion, NEIGHBOURS)
         a, b = out[a], into[b]
         if rows.size is None:
             reach = 6 * motion.blind[rows.frame[b] - rows.frame[a]]
             fit = 1 - norm(rows.position[b] - rows.position[a]) / reach
         else:
-            fit = overlap(rows.geometry[a], rows.geometry[b])
-        spare = np.zeros(n, np.bool_)
-        spare[self.residual] = True
+            fit = rows.overlap(a, b)
         kept = (fit > MIN_OVERLAP) & (spare[a] | spare[b])
         a, b, fit = a[kept], b[kept], fit[kept]
         confidence = np.where(spare[b], 0.3 + 0.7 * rows.score[b], 0) * fit
@@ -94,14 +95,14 @@ class ResidualPaths:
         m = len(asked)
         ends = np.arange(2 * m)
         found = k_shortest_paths_batch(links, -confidence[step], ends[:m], ends[m:], self.k)
-        path = np.repeat(np.arange(len(found.cost)), np.diff(found.first_link) + 1)
+        path = np.arange(len(found.cost)).repeat(increments(found.first_link) + 1)
         inner = found.nodes >= 2 * m
         path, node = path[inner], found.nodes[inner]
-        bridge, row = np.repeat(asked, np.diff(found.first_path)), node_row[node]
+        bridge, row = asked.repeat(increments(found.first_path)), node_row[node]
         off = _off_line(scene, tails[query[node]], heads[query[node]], row)
         straying = np.bincount(path, off, len(bridge)) / np.bincount(path, minlength=len(bridge))
         cost = WORTH * found.cost / (gap[bridge] - 1) + STRAYING * straying
-        return Paths(bridge, cost, path, rows.frame[row], rows.geometry[row], row)
+        return Paths(bridge, cost, path, rows.frame[row], rows.geometry.take(row, 0), row)
 
 
 def _graphs(
@@ -113,12 +114,13 @@ def _graphs(
     nodes are the tails, then the heads. `a` is sorted.
     """
     m = len(tails)
-    first = np.searchsorted(a, np.arange(len(frame) + 1))
+    first = a.searchsorted(np.arange(len(frame) + 1))
     room = 4 * m + len(a)
     while True:
         query, row, step = np.empty((3, room), np.int64)
         links, node_of = np.empty((room, 2), np.int64), np.full(len(frame), -1)
-        query[: 2 * m], row[: 2 * m] = np.tile(np.arange(m), 2), np.append(tails, heads)
+        query[:m] = query[m : 2 * m] = np.arange(m)
+        row[:m], row[m : 2 * m] = tails, heads
         n_nodes, n_links = copy_reachable(
             frame, first, b, spare, m, node_of, query, row, links, step
         )

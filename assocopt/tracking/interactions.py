@@ -16,11 +16,12 @@ from scipy.sparse import csr_array
 
 from ..errors import InvalidInputError
 from ..jit import Bools, Floats, Ints
+from .arrays import matches, norm
 from .beliefs import UNLIKELY
 from .links import Links
 from .model import Features, Model
 from .people import N_ANGLES, People, Relation, formation
-from .rows import ACTIONS, matches, norm
+from .rows import ACTIONS
 
 CLASSES = ("side by side", "following", "standing together", "facing", "approaching", "passing")
 # Lengths are in paces: how far a walker goes in a second.

@@ -1,4 +1,4 @@
-"""The loops of the tracking layer: gating, line fits at the ends of tracklets, and smoothing."""
+"""The loops of the tracking layer: gating, overlaps, line fits, and following chains."""
 
 from __future__ import annotations
 
@@ -63,10 +63,10 @@ def _surprise(tails: Ends, tail: int, heads: Ends, head: int, motion: Motion, ga
 
 
 @inline
-def _first_at_least(position: Floats, low: int, high: int, x: float) -> int:
+def _first_at_least(values: Floats | Ints, low: int, high: int, least: float) -> int:
     while low < high:
         middle = (low + high) // 2
-        if position[middle, 0] < x:
+        if values[middle] < least:
             low = middle + 1
         else:
             high = middle
@@ -77,47 +77,54 @@ def _first_at_least(position: Floats, low: int, high: int, x: float) -> int:
 def keep_nearest(
     tails: Ends,
     heads: Ends,
-    frame_start: Ints,
-    first_frame: Ints,
     motion: Motion,
-    best: Ints,
-    best_cost: Floats,
-) -> None:
-    """Fill each tail's row of `best` with its least surprising heads, in order.
+    min_gap: int,
+    most: int,
+    frame_stop: Ints,
+    links: Ints,
+    costs: Floats,
+) -> int:
+    """List each tail's `most` least surprising heads, in order. Returns the number of links.
 
-    Heads are sorted by frame and then x, `frame_start` delimits their frames, and a tail's search
-    begins at its `first_frame`. Only a strip of each frame is visited. `best_cost` starts at inf.
+    Heads are sorted by frame and then x, so only a strip of each frame is visited. The two rows of
+    `links` get the tails and the heads. `frame_stop` is scratch space, one per head.
     """
-    last = best.shape[1] - 1
+    n_heads, x, best, count = len(heads.frame), heads.position[:, 0], links[1], 0
+    for head in range(n_heads - 1, -1, -1):
+        is_last = head + 1 == n_heads or heads.frame[head + 1] != heads.frame[head]
+        frame_stop[head] = head + 1 if is_last else frame_stop[head + 1]
     for tail in range(len(tails.frame)):
-        x = tails.position[tail, 0]
-        for frame in range(first_frame[tail], len(frame_start) - 1):
-            start, stop = frame_start[frame], frame_start[frame + 1]
-            gap = heads.frame[start] - tails.frame[tail]
-            if gap >= len(motion.reach):
-                break
+        first, worst, centre = count, INF, tails.position[tail, 0]
+        start = _first_at_least(heads.frame, 0, n_heads, tails.frame[tail] + min_gap)
+        while start < n_heads and heads.frame[start] - tails.frame[tail] < len(motion.reach):
+            gap, stop = heads.frame[start] - tails.frame[tail], frame_stop[start]
             radius = motion.reach[gap] * tails.unit[tail] + abs(tails.velocity[tail, 0]) * gap
-            for head in range(_first_at_least(heads.position, start, stop, x - radius), stop):
-                if heads.position[head, 0] > x + radius:
+            for head in range(_first_at_least(x, start, stop, centre - radius), stop):
+                if x[head] > centre + radius:
                     break
                 if heads.group[head] != tails.group[tail]:
                     continue
                 cost = _surprise(tails, tail, heads, head, motion, gap)
-                if cost >= best_cost[tail, last]:
+                if not cost < worst:
                     continue
-                place = last
-                while place > 0 and best_cost[tail, place - 1] > cost:
-                    best[tail, place] = best[tail, place - 1]
-                    best_cost[tail, place] = best_cost[tail, place - 1]
+                count = min(count + 1, first + most)
+                place = count - 1
+                while place > first and costs[place - 1] > cost:
+                    best[place], costs[place] = best[place - 1], costs[place - 1]
                     place -= 1
-                best[tail, place], best_cost[tail, place] = head, cost
+                best[place], costs[place], links[0, count - 1] = head, cost, tail
+                worst = costs[count - 1] if count == first + most else INF
+            start = stop
+    return count
 
 
 @kernel
-def surprises(tails: Ends, heads: Ends, motion: Motion, links: Ints, cost: Floats) -> None:
+def surprises(
+    tails: Ends, heads: Ends, motion: Motion, source: Ints, target: Ints, cost: Floats
+) -> None:
     """Write the surprise of each link into `cost`. Gaps past the table count as its last."""
-    for link in range(len(links)):
-        tail, head = links[link, 0], links[link, 1]
+    for link in range(len(cost)):
+        tail, head = source[link], target[link]
         gap = min(heads.frame[head] - tails.frame[tail], len(motion.reach) - 1)
         cost[link] = _surprise(tails, tail, heads, head, motion, gap)
 
@@ -127,25 +134,27 @@ def fit_lines(
     frame: Ints,
     values: Floats,
     path: Ints,
+    start: Ints,
+    owner: Ints,
     at: Ints,
-    low: Ints,
-    high: Ints,
+    side: int,
+    sigma: float,
     weight: Floats,
-    ridge: float,
     level: Floats,
     slope: Floats,
     trust: Floats,
 ) -> None:
-    """Fit a line to each column of `values` around the places `at` of `path`.
-
-    A fit sees the places `low` to `high`, both included, each with the `weight` of its distance
-    in frames. `ridge` shrinks the slope by the factor `trust`. `level` and `slope` start at 0.
-    """
+    """See `motion.fit_lines`. `weight` is scratch space, and `level` and `slope` start at 0."""
     span = len(weight) - 1
+    for time in range(span + 1):
+        weight[time] = math.exp(-0.5 * (time / sigma) ** 2)
+    ridge = 0.05 * sigma**2 if side else 1e-9  # shrinks the slope by the factor `trust`
+    back, ahead = 0 if side > 0 else span, 0 if side < 0 else span
     for fit in range(len(at)):
-        now = frame[path[at[fit]]]
+        now, chain = frame[path[at[fit]]], owner[at[fit]]
         total = moment = square = 0.0
-        for place in range(max(low[fit], at[fit] - span), min(high[fit], at[fit] + span) + 1):
+        low, high = max(start[chain], at[fit] - back), min(start[chain + 1], at[fit] + ahead + 1)
+        for place in range(low, high):
             row = path[place]
             time = frame[row] - now
             if abs(time) > span:
@@ -166,9 +175,44 @@ def fit_lines(
             slope[fit, column] = rate
 
 
+@inline
+def overlap(a: Floats, b: Floats) -> float:
+    """The intersection over union of two boxes, each given as centre and size."""
+    shared = 1.0
+    for axis in range(2):
+        one, other = a[axis + 2], b[axis + 2]
+        shared *= max(min((one + other) / 2 - abs(a[axis] - b[axis]), min(one, other)), 0.0)
+    return shared / (a[2] * a[3] + b[2] * b[3] - shared)
+
+
+@kernel
+def overlaps(a: Floats, one: Ints, b: Floats, other: Ints, out: Floats) -> None:
+    for pair in range(len(out)):
+        out[pair] = overlap(a[one[pair]], b[other[pair]])
+
+
+@kernel
+def string_chains(
+    path: Ints, start: Ints, firsts: Ints, following: Ints, new_path: Ints, new_start: Ints
+) -> int:
+    """Make one chain of each of `firsts` and all those `following` it. Returns the rows in all."""
+    size = new_start[0] = 0
+    for new_chain in range(len(firsts)):
+        chain = firsts[new_chain]
+        while chain >= 0:
+            for place in range(start[chain], start[chain + 1]):
+                new_path[size] = path[place]
+                size += 1
+            chain = following[chain]
+        new_start[new_chain + 1] = size
+    return size
+
+
 @kernel
 def best_rivals(node: Ints, cost: Floats, first: Floats, second: Floats, rival: Floats) -> None:
-    """For each link, the least cost among the other links of its node. Scratch starts at inf."""
+    """For each link, the least cost among the other links of its node. The rest is scratch."""
+    for at in range(len(first)):
+        first[at] = second[at] = INF
     for link in range(len(node)):
         at = node[link]
         second[at] = min(second[at], max(first[at], cost[link]))

@@ -19,6 +19,7 @@ from ..problem import Problem
 from ..solution import Solution, Status
 from ..solve import solve
 from .appearance import Appearance
+from .arrays import taken, where
 from .cutting import Steps, confident, cut_doubtful, is_polished
 from .drift import Drift
 from .features import link_features
@@ -26,7 +27,7 @@ from .links import Bridges, Links, Scene
 from .model import Model
 from .motion import rivals
 from .points import point_odds
-from .rows import Rows, Tracklets, taken
+from .rows import Rows, Tracklets
 
 Feature = Callable[[Links], ArrayLike]
 """Gives each candidate link a cost, in log odds against it; +inf forbids."""
@@ -140,26 +141,30 @@ class Linker:
 
     def settle(self, links: Links, cost: Floats) -> None:
         """Join the tracklets whose link is likely and has no serious rival."""
-        rival = np.minimum(rivals(links.source, cost), rivals(links.target, cost))
-        sure = (cost < -SURE) & (rival > cost + LEAD)
+        n = len(self.tracklets)
+        rival = np.minimum(rivals(links.source, cost, n), rivals(links.target, cost, n))
+        sure = where((cost < -SURE) & (rival > cost + LEAD))
         # What a settled link is worth is its lead over the best alternative.
         worth = cost[sure] - np.minimum(rival[sure], 0)
         self.settled.append(Bridges(links.tail_row[sure], links.head_row[sure], worth))
-        self.join(links.take(sure), worth)
+        self.tracklets = self.tracklets.bridged(links.source[sure], links.target[sure])
 
     def prune(self, stage: Round) -> None:
         """Turn scraps into residual detections, so that they cannot lead real tracks astray."""
         rows = self.scene.rows
         if self.polished or not stage.shortest:
             return
-        least = min(max(stage.shortest * rows.fps, SCRAP), rows.frame.max(initial=0) / 8)
+        least = min(max(stage.shortest * rows.fps, SCRAP), rows.last_frame / 8)
         solid = self.tracklets.length * self.tracklets.mean(rows.score**2) >= least
-        self.tracklets = self.tracklets.take(np.flatnonzero(solid))
+        if solid.all():
+            return
+        self.tracklets = self.tracklets.take(where(solid))
         kept = self.tracklets.labels(len(rows)) >= 0
-        self.pieces = self.pieces.take(np.flatnonzero(kept[self.pieces.first]))
-        self.settled = [taken(bridges, kept[bridges.tail_row]) for bridges in self.settled]
+        self.pieces = self.pieces.take(where(kept[self.pieces.first]))
+        self.settled = [taken(bridges, where(kept[bridges.tail_row])) for bridges in self.settled]
 
     def join(self, links: Links, cost: Floats) -> None:
+        """Join the tracklets by the best of the links, sure or not."""
         ends = np.column_stack([links.source, links.target])
         problem = Problem(len(self.tracklets), ends, cost, node_cost=-1.0)
         self.tracklets = self.tracklets.joined(solved(problem))
@@ -168,17 +173,19 @@ class Linker:
 def _frame_to_frame(rows: Rows, which: Ints) -> tuple[Steps, Tracklets, Drift]:
     """Chain detections by min-cost flow. For drifting points, alternate that with the drift."""
 
-    def chained(drift: Drift) -> tuple[Steps, Tracklets, Drift]:
-        steps = Steps.among(replace(rows, position=rows.position - drift.at(rows.frame)), which)
-        flow = solved(steps.problem(len(rows), which))
-        return steps, Tracklets.split(flow.path, np.diff(flow.labels[flow.path]) != 0), drift
+    def chained(steady: Rows) -> tuple[Steps, Tracklets]:
+        steps = Steps.among(steady, which)
+        return steps, Tracklets.of(solved(steps.problem(len(rows), which)))
+
+    def without(drift: Drift) -> Rows:
+        return replace(rows, position=rows.position - drift.at(rows.frame))
 
     drift = Drift.by_vote(rows) if rows.size is None else None
     if drift is None:
-        return chained(Drift.none(rows))
+        return *chained(rows), Drift.none(rows)
     for _ in range(DRIFT_UPDATES):
-        drift = Drift.along(rows, chained(drift)[1])
-    return chained(drift)
+        drift = Drift.along(rows, chained(without(drift))[1])
+    return *chained(without(drift)), drift
 
 
 def _against_ending(links: Links, log_odds: Floats) -> Floats:

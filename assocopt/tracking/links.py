@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..jit import Bools, Floats, Ints
 from . import kernels
+from .arrays import changes, quantile, stretches, where
 from .cutting import FAINT
 from .drift import Drift
 from .kernels import Ends, Motion
@@ -49,46 +50,50 @@ class Scene:
 
     @cached_property
     def signals(self) -> Floats:
-        """What is fitted at the ends: steady position, then for boxes centre, log size, score."""
+        """What is fitted at the ends: steady position, then for boxes centre and log size."""
         rows = self.rows
         if rows.size is None:
             return self.steady
-        return np.column_stack([self.steady, rows.position, np.log(rows.size), rows.score])
+        return np.concatenate([self.steady, rows.position, np.log(rows.size)], 1)
 
     @cached_property
     def rank(self) -> Floats:
         """The share of confident rows with a lower score, which means the same for any detector."""
         score = self.rows.score
         ordered = np.sort(score[score >= min(FAINT, score.max())])
-        levels, first, count = np.unique(ordered, return_index=True, return_counts=True)
-        return np.interp(score, levels, (first + count / 2) / len(ordered))
+        edges = stretches(changes(ordered), len(ordered))
+        return np.interp(score, ordered[edges[:-1]], (edges[:-1] + edges[1:]) / (2 * len(ordered)))
 
     @cached_property
     def border(self) -> Floats:
         """How far each box is from the left or right edge of the view, in widths."""
         x, width = self.rows.geometry[:, 0], self.rows.geometry[:, 2]
         left, right = x - width / 2, x + width / 2
-        low, high = np.quantile(left, 0.002), np.quantile(right, 0.998)
-        return np.clip(np.minimum(left - low, high - right) / width, 0, 2)
+        low, high = quantile(left, 0.002), quantile(right, 0.998)
+        return (np.minimum(left - low, high - right) / width).clip(0, 2)
 
 
 class Side(NamedTuple):
     """The tails, or the heads, of all tracklets."""
 
+    inwards: int
+    """The direction of time in which the rest of a tracklet lies: -1 for tails, 1 for heads."""
+    at: Ints
+    """The places in `Tracklets.path`."""
     row: Ints
     lines: Lines
     ends: Ends
 
     @classmethod
-    def of(cls, scene: Scene, tracklets: Tracklets, side: int) -> Side:
+    def of(cls, scene: Scene, tracklets: Tracklets, inwards: int) -> Side:
         rows = scene.rows
-        at = tracklets.start[:-1] if side > 0 else tracklets.start[1:] - 1
+        at = tracklets.start[:-1] if inwards > 0 else tracklets.start[1:] - 1
         row = tracklets.path[at]
-        lines = fit_lines(rows.frame, scene.signals, tracklets, at, side, velocity_window(rows))
+        lines = fit_lines(rows.frame, scene.signals, tracklets, at, inwards, velocity_window(rows))
         velocity = lines.slope[:, : rows.position.shape[1]].copy()
         frame, group = rows.frame[row], rows.group[row]
-        ends = Ends(frame, group, scene.steady[row], velocity, lines.trust, rows.unit[row])
-        return cls(row, lines, ends)
+        ends = Ends(frame, group, scene.steady.take(row, 0), velocity, lines.trust, rows.unit[row])
+        return cls(inwards, at, row, lines, ends)
 
 
 @dataclass(frozen=True)
@@ -110,28 +115,27 @@ class Links:
     def gated(cls, scene: Scene, tracklets: Tracklets, max_gap: int, most: int) -> Links:
         """Each tracklet's `most` likeliest continuations, and the one that the tracker chose."""
         tails, heads = Side.of(scene, tracklets, -1), Side.of(scene, tracklets, 1)
-        motion = up_to(scene.motion, max_gap)
-        source, target, surprise = nearest_links(tails.ends, heads.ends, motion, most)
+        nearest = nearest_links(tails.ends, heads.ends, up_to(scene.motion, max_gap), most)
+        links = cls(scene, tracklets, tails, heads, *nearest)
+        return links if scene.rows.identity is None else links._with_own()
+
+    def _with_own(self) -> Links:
+        scene, tails, heads = self.scene, self.tails, self.heads
         starting = np.full(len(scene.rows) + 1, -1)
-        starting[heads.row] = np.arange(len(tracklets))
+        starting[heads.row] = np.arange(len(self.tracklets))
         chosen = starting[scene.following[tails.row]]
-        chosen[source[chosen[source] == target]] = -1
-        left_out = np.flatnonzero(chosen >= 0)
-        own = np.column_stack([left_out, chosen[left_out]])
-        own_surprise = np.empty(len(own))
-        kernels.surprises(tails.ends, heads.ends, scene.motion, own, own_surprise)
-        own_surprise = np.minimum(own_surprise, surprise.max(initial=0) + 5)
-        source, target = np.append(source, own[:, 0]), np.append(target, own[:, 1])
-        return cls(
-            scene, tracklets, tails, heads, source, target, np.append(surprise, own_surprise)
+        chosen[self.source[chosen[self.source] == self.target]] = -1
+        source = where(chosen >= 0)
+        target, surprise = chosen[source], np.empty(len(source))
+        kernels.surprises(tails.ends, heads.ends, scene.motion, source, target, surprise)
+        surprise = np.minimum(surprise, self.surprise.max(initial=0) + 5)
+        both = zip(
+            (self.source, self.target, self.surprise), (source, target, surprise), strict=True
         )
+        return Links(scene, self.tracklets, tails, heads, *map(np.concatenate, both))
 
     def __len__(self) -> int:
         return len(self.source)
-
-    def take(self, which: Ints | Bools) -> Links:
-        source, target, surprise = self.source[which], self.target[which], self.surprise[which]
-        return replace(self, source=source, target=target, surprise=surprise)
 
     def chance(self, cost: Floats) -> Floats:
         """Roughly how likely each link is to be chosen, given its rivals."""

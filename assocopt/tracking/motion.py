@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from ..jit import INF, Floats, Ints
+from ..jit import Floats, Ints
 from . import kernels
+from .arrays import norm, quantile, taken, where
 from .kernels import Ends, Motion
-from .rows import Rows, Tracklets, norm, taken
+from .rows import Rows, Tracklets
 
 SAMPLES = 300  # per gap; a median of this many is good to a few per cent
+LONGEST_FIT = 10_000  # frames, which only a high-speed camera reaches
 
 
 class Lines(NamedTuple):
@@ -26,19 +27,15 @@ class Lines(NamedTuple):
 def fit_lines(
     frame: Ints, values: Floats, chains: Tracklets, at: Ints, side: int, sigma: float
 ) -> Lines:
-    """Fit `values` around places of `chains.path`, with Gaussian weights of `sigma` frames.
+    """Fit each column of `values` around places of `chains.path`, weighting by `sigma` frames.
 
     `side` is -1 to look back only, 1 to look ahead only, and 0 for both.
     """
-    chain = chains.owner[at]
-    low = at if side > 0 else chains.start[chain]
-    high = at if side < 0 else chains.start[chain + 1] - 1
-    span = min(int(2.5 * sigma) + 1, frame.max(initial=0))
-    weight = np.exp(-0.5 * (np.arange(span + 1) / sigma) ** 2)
-    shape = (len(at), values.shape[1])
+    shape, weight = (len(at), values.shape[1]), np.empty(min(int(2.5 * sigma) + 2, LONGEST_FIT))
     lines = Lines(np.zeros(shape), np.zeros(shape), np.empty(len(at)))
-    ridge = 0.05 * sigma**2 if side else 1e-9
-    kernels.fit_lines(frame, values, chains.path, at, low, high, weight, ridge, *lines)
+    kernels.fit_lines(
+        frame, values, chains.path, chains.start, chains.owner, at, side, sigma, weight, *lines
+    )
     return lines
 
 
@@ -54,61 +51,61 @@ def first_guess(rows: Rows, max_gap: int) -> Motion:
         blind = 0.02 + 0.3 * gap / rows.fps
         reach = np.minimum(0.6 + gap / rows.fps, 4.0)
         return Motion(0 * gap, blind, blind, 0.03 * gap**0.3, blind, reach)
-    step, spacing = step_and_spacing(rows)
+    step, spacing = rows.step_and_spacing
     blind = step * gap**0.75
     reach = np.maximum(8 * blind, spacing)
     return Motion(0 * gap, blind / 2, blind, gap, 0 * gap + step, reach)
 
 
-def step_and_spacing(rows: Rows) -> tuple[float, float]:
-    """The typical distance to the nearest point of the next frame, and of the same frame."""
-    extent = float(norm(np.ptp(rows.position, axis=0))) if len(rows) else 0.0
-    if extent == 0:
-        return 1.0, 0.0
-    slot = np.unique(rows.frame, return_inverse=True)[1]
-    points = np.column_stack([rows.position, slot * 4 * extent])
-    tree, asked = KDTree(points, balanced_tree=False), points[:: len(rows) // 2000 + 1].copy()
-    spacing = np.asarray(tree.query(asked, 2, distance_upper_bound=2 * extent)[0])[:, 1]
-    asked[:, -1] += 4 * extent
-    step = np.asarray(tree.query(asked, distance_upper_bound=2 * extent)[0])
-    typical_step, typical_spacing = (
-        float(np.median(d[d < INF])) if (d < INF).any() else 0.0 for d in (step, spacing)
-    )
-    return max(typical_step, 0.01 * typical_spacing, 1e-6 * extent), typical_spacing
+def _pretended_gaps(sure: Tracklets, max_gap: int) -> list[Ints]:
+    """Places in `sure.path` that can be followed by a gap of 1, 2, 4... for as long as many can."""
+    room = sure.start[sure.owner + 1] - 1 - np.arange(len(sure.path))
+    samples: list[Ints] = []
+    for power in range(max_gap.bit_length()):
+        at = where(room >= 2**power)
+        if len(at) < (10 + 2 * 2**power if power else 3):
+            break
+        samples.append(at[:: len(at) // SAMPLES + 1])
+    return samples
+
+
+def _measured(
+    rows: Rows, position: Floats, sure: Tracklets, gaps: Ints, samples: list[Ints]
+) -> tuple[Floats, ...]:
+    """For each of `gaps`, how the two sides of its samples predict each other, as in `Motion`."""
+    count, at = np.array([len(part) for part in samples]), np.concatenate(samples)
+    first, gap, window = count.cumsum() - count, gaps.repeat(count), velocity_window(rows)
+    before = fit_lines(rows.frame, position, sure, at, -1, window)
+    after = fit_lines(rows.frame, position, sure, at + gap, 1, window)
+    a, b = sure.path[at], sure.path[at + gap]
+    unit = rows.unit[a]
+    moved = position.take(b, 0) - position.take(a, 0)
+    expected = (before.slope + after.slope) * (gap / np.maximum(before.trust + after.trust, 1))[
+        :, None
+    ]
+    products = np.einsum("kij,ij->ki", np.array([moved, expected]), expected) / unit**2
+    agreeing, foreseen = np.add.reduceat(products, first, 1)
+    carry = (agreeing / (foreseen + 1e-300)).clip(0, 1)
+    missed = moved - carry.repeat(count)[:, None] * expected
+    errors = np.empty((4, len(at)))
+    errors[:3] = norm(np.array([missed, moved, after.slope - before.slope])) / unit
+    errors[3] = abs(np.log(rows.unit[b] / unit))
+    median = [quantile(errors.T[k : k + n], 0.5) for k, n in zip(first, count, strict=True)]
+    # Where most things stand still the median says nothing of the rest; the mean does.
+    mean = np.add.reduceat(errors, first, 1) / count
+    return carry, *np.maximum(np.array(median).T, 0.6 * mean)
 
 
 def estimate_motion(rows: Rows, position: Floats, sure: Tracklets, max_gap: int) -> Motion:
-    """Measure how well the two sides of a pretended gap in a sure tracklet predict each other."""
-    guess, window = first_guess(rows, max_gap), velocity_window(rows)
-    room = sure.start[sure.owner + 1] - 1 - np.arange(len(sure.path))
-    gaps, found = [], []
-    for gap in 2 ** np.arange(max_gap.bit_length()):
-        at = np.flatnonzero(room >= gap)
-        if len(at) < (3 if gap == 1 else 10 + 2 * gap):
-            break
-        at = at[:: len(at) // SAMPLES + 1].copy()
-        before = fit_lines(rows.frame, position, sure, at, -1, window)
-        after = fit_lines(rows.frame, position, sure, at + gap, 1, window)
-        a, b = sure.path[at], sure.path[at + gap]
-        unit = rows.unit[a, None]
-        moved = (position[b] - position[a]) / unit
-        trust = np.maximum(before.trust + after.trust, 1)[:, None]
-        expected = (before.slope + after.slope) * gap / trust / unit
-        carry = np.clip(np.vdot(moved, expected) / (np.vdot(expected, expected) + 1e-300), 0, 1)
-        errors = (
-            norm(moved - carry * expected),
-            norm(moved),
-            abs(np.log(rows.unit[b] / rows.unit[a])),
-            norm((after.slope - before.slope) / unit),
-        )
-        # Where most things stand still the median says nothing of the rest; the mean does.
-        gaps.append(gap)
-        found.append([carry, *np.maximum(np.median(errors, axis=1), 0.6 * np.mean(errors, axis=1))])
-    if not gaps:
+    """Measure the scales on pretended gaps in sure tracklets, and extend them to every gap."""
+    guess, samples = first_guess(rows, max_gap), _pretended_gaps(sure, max_gap)
+    if not samples:
         return guess
+    gaps = 2 ** np.arange(len(samples))
+    found = _measured(rows, position, sure, gaps, samples)
     gap = np.maximum(np.arange(max_gap + 1.0), 1)
     beyond = np.maximum(gap / gaps[-1], 1)
-    carry, spread, blind, growth, turn = (np.interp(gap, gaps, v) for v in np.transpose(found))
+    carry, spread, blind, turn, growth = (np.interp(gap, gaps, scale) for scale in found)
     floor = 0.1 * guess.blind  # noiseless input must not make every real link look impossible
     spread, blind = np.maximum(spread * beyond, floor), np.maximum(blind * beyond, floor)
     growth = np.maximum(growth * beyond**0.5, 0.2 * guess.growth)
@@ -118,7 +115,7 @@ def estimate_motion(rows: Rows, position: Floats, sure: Tracklets, max_gap: int)
 
 def still_ends(rows: Rows, which: Ints) -> Ends:
     """Rows as ends whose velocity is unknown."""
-    position = rows.position[which]
+    position = rows.position.take(which, 0)
     trust, unit = np.zeros(len(which)), rows.unit[which]
     return Ends(rows.frame[which], rows.group[which], position, 0 * position, trust, unit)
 
@@ -128,23 +125,20 @@ def nearest_links(
 ) -> tuple[Ints, Ints, Floats]:
     """Each tail's `most` least surprising heads: the tails, the heads and the surprises."""
     order = np.lexsort((heads.position[:, 0], heads.frame))
-    heads = taken(heads, order)
-    frame_start = np.flatnonzero(np.diff(heads.frame, prepend=-1, append=-1))
-    first_frame = np.searchsorted(heads.frame[frame_start[:-1]], tails.frame + min_gap)
-    shape = (len(tails.frame), most)
-    best, cost = np.empty(shape, np.int64), np.full(shape, INF)
-    kernels.keep_nearest(tails, heads, frame_start, first_frame, motion, best, cost)
-    found = np.flatnonzero(cost < INF)
-    return found // most, order[best.ravel()[found]], cost.ravel()[found]
+    room = len(tails.frame) * most
+    links, cost = np.empty((2, room), np.int64), np.empty(room)
+    count = kernels.keep_nearest(
+        tails, taken(heads, order), motion, min_gap, most, np.empty_like(order), links, cost
+    )
+    return links[0, :count], order[links[1, :count]], cost[:count]
 
 
 def up_to(motion: Motion, max_gap: int) -> Motion:
     return Motion(*(scale[: max_gap + 1] for scale in motion))
 
 
-def rivals(node: Ints, cost: Floats) -> Floats:
+def rivals(node: Ints, cost: Floats, n_nodes: int) -> Floats:
     """For each link, the least cost among the other links of the same node, or inf."""
-    first, second = np.full((2, node.max(initial=0) + 1), INF)
-    rival = np.empty(len(node))
+    first, second, rival = np.empty(n_nodes), np.empty(n_nodes), np.empty(len(node))
     kernels.best_rivals(node, cost, first, second, rival)
     return rival

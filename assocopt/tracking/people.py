@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Floats, Ints
+from .arrays import norm, taken
 from .kernels import Ends, Motion
 from .links import Links
 from .model import Features
 from .motion import fit_lines, nearest_links, velocity_window
-from .rows import norm, taken
 
 N_ANGLES = 4  # ahead, left, behind, right
 STANDING = 0.3  # paces a second

@@ -10,6 +10,7 @@ from ..errors import InvalidInputError
 from ..jit import INF, Floats
 from ..solution import Solution
 from . import finishing
+from .arrays import where
 from .features import track_features
 from .finishing import Samples
 from .linking import solved
@@ -92,7 +93,7 @@ def _finish(
     tracks = linker.pieces.joined(solution)
     if built.reject and len(tracks):
         real = built.model.networks["tracks"](track_features(scene, tracks)) > 0
-        tracks = tracks.take(np.flatnonzero(real))
+        tracks = tracks.take(where(real))
     tracks = tracks.take(np.lexsort((tracks.first, scene.rows.frame[tracks.first])))
     samples = Samples.of(scene, tracks).plus(_on_paths(built, solution, tracks))
     if fill:
@@ -110,7 +111,9 @@ def _on_paths(built: Stitching, solution: Solution, tracks: Tracklets) -> Sample
     """The samples of the chosen path hypotheses."""
     paths, bridges = built.paths, built.bridges
     owner = tracks.labels(len(built.linker.scene.rows))[bridges.tail_row[paths.bridge]][paths.path]
-    chosen = np.isin(paths.path + len(bridges.cost), solution.links) & (owner >= 0)
+    is_chosen = np.zeros(built.problem.n_links, np.bool_)
+    is_chosen[solution.links] = True
+    chosen = is_chosen[len(bridges.cost) :][paths.path] & (owner >= 0)
     return Samples(owner[chosen], paths.frame[chosen], paths.geometry[chosen], paths.row[chosen])
 
 
@@ -129,5 +132,5 @@ def _margins(built: Stitching, solution: Solution, samples: Samples) -> Floats:
     margin[heads] = margins(built.problem, solution)
     # Whatever lies in a gap shares the margin of the link across it.
     in_piece = np.append(linker.pieces.labels(len(rows)) >= 0, False)[samples.row]
-    places = np.flatnonzero(in_piece)
+    places = where(in_piece)
     return margin[samples.row[places[np.searchsorted(places, np.arange(len(in_piece)))]]]

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from ..jit import Floats
+from .arrays import norm
 from .links import Links
-from .rows import norm
 
 OWN_LINK = 5.0  # the log odds that a tracker's word adds
 EAGERNESS = 0.5  # gave the fewest link errors on pedestrians and cells

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import import_extra
 from ..jit import Floats, Ints
+from .arrays import changes, increments, where
 from .finishing import Samples
 from .links import Scene
 from .rows import Rows
@@ -32,16 +33,16 @@ class Summary(NamedTuple):
         own = (samples.row >= 0) & (samples.row < n_rows)
         row, track = samples.row[own], samples.track[own]
         if (identity := scene.rows.identity) is None:
-            new, split = np.diff(samples.frame[own]) > 1, np.zeros(0, np.bool_)
+            new, split = increments(samples.frame[own]) > 1, np.zeros(0, np.bool_)
         else:
-            new = (np.diff(identity[row]) != 0) | (identity[row[1:]] < 0)
+            new = changes(identity[row]) | (identity[row[1:]] < 0)
             by_id = np.lexsort((samples.frame[own], identity[row]))
             ids = identity[row[by_id]]
-            split = (np.diff(ids) == 0) & (ids[1:] >= 0) & (np.diff(track[by_id]) != 0)
+            split = ~changes(ids) & (ids[1:] >= 0) & changes(track[by_id])
         return cls(
             rows=n_rows,
             tracks=int(track.max(initial=-1)) + 1,
-            joined=int(np.count_nonzero(new & (np.diff(track) == 0))),
+            joined=int(np.count_nonzero(new & ~changes(track))),
             split=int(np.count_nonzero(split)),
             filled=len(own) - len(row),
             rejected=n_rows - len(row),
@@ -66,7 +67,7 @@ def assemble(
     """The input rows and then the filled ones, in the kind of table that came in."""
     data, n = source.data, len(source.data)
     own = (samples.row >= 0) & (samples.row < n)
-    new = np.flatnonzero(~own)
+    new = where(~own)
     place = samples.row.copy()
     place[new] = np.arange(n, n + len(new))
 
@@ -75,28 +76,26 @@ def assemble(
         column[place] = values
         return column
 
-    # A filled row takes its frame, id and class from the row before it, and then its own frame.
+    # A filled row takes its id, class and score from the row before it.
     earlier = samples.row[np.maximum.accumulate(np.where(own, np.arange(len(own)), 0))[new]]
-    inherited = {source.names[name] for name in ("frame", "id", "class") if name in source.names}
-    columns: dict[Any, Any] = {}
-    for name, column in data.items():
-        filler = earlier if name in inherited else np.full(len(new), -1)
-        columns[name] = _extended(column, np.append(np.arange(n), filler), name in inherited)
-    if len(new):
-        frame = rows.table_frame(np.append(rows.frame[:n], samples.frame[new]))
-        columns[source.names["frame"]] = pd.Series(frame).astype(source.column("frame").dtype).array
+    inheriting = np.concatenate([np.arange(n), earlier])
+    ours: dict[str, Any] = {}
     if moved or len(new):
-        geometry = samples.geometry.copy()
-        if rows.size is not None:
-            geometry[:, :2] -= geometry[:, 2:] / 2
-        changed = slice(None) if moved else new
-        for name, values in zip(source.coordinates, geometry.T, strict=True):
-            extended = np.append(source.numbers(name), np.empty(len(new)))
-            extended[place[changed]] = values[changed]
-            columns[source.names[name]] = extended
-    if len(new) and "score" in source.names:
-        score = source.numbers("score")
-        columns[source.names["score"]] = np.append(score, score[earlier])
+        changed = np.arange(len(own)) if moved else new
+        coordinates = source.measured.coordinates.T.take(inheriting, 1)
+        coordinates[:, place[changed]] = _as_given(rows, samples.geometry.take(changed, 0)).T
+        ours |= zip(source.coordinates, coordinates, strict=True)
+    if len(new):
+        frame = np.concatenate([source.measured.frame, rows.table_frame(samples.frame[new])])
+        ours["frame"] = _like(source.column("frame"), frame)
+        ours["score"] = source.measured.score[inheriting]
+        for name in source.names.keys() & {"id", "class"}:
+            ours[name] = source.column(name).array.take(inheriting)
+    known = {source.names[name]: values for name, values in ours.items() if name in source.names}
+    columns = {
+        name: known[name] if name in known else _padded(column, len(new))
+        for name, column in source.series.items()
+    }
     added = {"track": spread(samples.track, -1), "filled": np.arange(n + len(new)) >= n}
     if detections is not None:
         added["detection"] = spread(np.where(samples.row >= n, samples.row - n, -1), -1)
@@ -114,11 +113,24 @@ def assemble(
     return result
 
 
-def _extended(column: pd.Series[Any], take: Ints, complete: bool) -> Any:
-    """The column's values at `take`, missing at -1. Whole numbers never pass through floats."""
-    if len(take) > len(column) and not complete and column.dtype.kind in "iub":
+def _as_given(rows: Rows, geometry: Floats) -> Floats:
+    """Turn the centres of boxes back into corners, in place."""
+    if rows.size is not None:
+        geometry[:, :2] -= geometry[:, 2:] / 2
+    return geometry
+
+
+def _like(column: pd.Series[Any], values: Ints) -> Any:
+    if isinstance(column.dtype, np.dtype):
+        return values.astype(column.dtype)
+    return pd.Series(values).astype(column.dtype).array
+
+
+def _padded(column: pd.Series[Any], n_new: int) -> Any:
+    """The column's values, then missing ones. Whole numbers never pass through floats."""
+    if n_new and column.dtype.kind in "iub":
         column = column.convert_dtypes()
-    return column.array.take(take, allow_fill=True)
+    return column.array.take(np.append(np.arange(len(column)), np.full(n_new, -1)), allow_fill=True)
 
 
 def _index(index: pd.Index[Any], n_new: int) -> pd.Index[Any]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..jit import Bools, Floats, Ints
+from ..jit import INF, Bools, Floats, Ints
 from ..solution import Solution
+from . import kernels
+from .arrays import changes, increments, norm, stretches, where
 
-Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 ACTIONS = ("standing", "walking", "other")
 
 
@@ -53,15 +54,54 @@ class Rows:
     @cached_property
     def geometry(self) -> Floats:
         """Position, followed for boxes by size."""
-        return self.position if self.size is None else np.hstack([self.position, self.size])
+        return self.position if self.size is None else np.concatenate([self.position, self.size], 1)
+
+    @cached_property
+    def last_frame(self) -> int:
+        return int(self.frame.max(initial=0))
+
+    @cached_property
+    def frames(self) -> Ints:
+        """Those that have rows, in order."""
+        return np.unique(self.frame)
+
+    @cached_property
+    def step_and_spacing(self) -> tuple[float, float]:
+        """The typical distance to the nearest point of the next frame, and of the same frame."""
+        from scipy.spatial import KDTree  # slow to import, and boxes do not need it
+
+        extent = float(norm(np.ptp(self.position, axis=0))) if len(self) else 0.0
+        if extent == 0:
+            return 1.0, 0.0
+        slot = self.frames.searchsorted(self.frame)
+        points = np.column_stack([self.position, slot * 4 * extent])
+        tree, asked = KDTree(points, balanced_tree=False), points[:: len(self) // 2000 + 1].copy()
+        spacing = np.asarray(tree.query(asked, 2, distance_upper_bound=2 * extent)[0])[:, 1]
+        asked[:, -1] += 4 * extent
+        step = np.asarray(tree.query(asked, distance_upper_bound=2 * extent)[0])
+        typical_step, typical_spacing = (
+            float(np.median(d[d < INF])) if (d < INF).any() else 0.0 for d in (step, spacing)
+        )
+        return max(typical_step, 0.01 * typical_spacing, 1e-6 * extent), typical_spacing
 
     def frames_in(self, seconds: float) -> int:
         """A duration in whole frames: at least one, and no more than the table spans."""
-        return max(1, round(min(seconds * self.fps, self.frame.max(initial=0))))
+        return max(1, round(min(seconds * self.fps, self.last_frame)))
 
     def table_frame(self, frame: Ints) -> Ints:
         """Frames as the table numbers them."""
         return self.first_frame + self.stride * frame
+
+    def overlap(self, one: Ints, other: Ints, others: Rows | None = None) -> Floats:
+        """The intersection over union of pairs of boxes, of which `other` may be among `others`."""
+        out, boxes = np.empty(len(one)), (self if others is None else others).geometry
+        kernels.overlaps(self.geometry, one, boxes, other, out)
+        return out
+
+    def all_overlaps(self, one: Ints, other: Ints, others: Rows) -> Floats:
+        """A matrix of each of `one` with each of `other`."""
+        pairs = one.repeat(len(other)), np.tile(other, len(one))
+        return self.overlap(*pairs, others).reshape(len(one), len(other))
 
     def take(self, which: Any) -> Rows:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -81,25 +121,29 @@ class Tracklets:
         """One chain per label. A row labelled -1 stands alone."""
         path = np.lexsort((frame, labels))
         ordered = labels[path]
-        return cls.split(path, (ordered[1:] != ordered[:-1]) | (ordered[1:] < 0))
+        return cls.split(path, changes(ordered) | (ordered[1:] < 0))
 
     @classmethod
     def split(cls, path: Ints, breaks: Bools) -> Tracklets:
         """Break `path` after each place that is marked in `breaks`."""
-        stops = np.flatnonzero(np.append(breaks, len(path) > 0)) + 1
-        return cls(path, np.append(0, stops))
+        return cls(path, stretches(breaks, len(path)))
+
+    @classmethod
+    def of(cls, solution: Solution) -> Tracklets:
+        """The tracks of a solution, as chains of its nodes."""
+        return cls.split(solution.path, changes(solution.labels[solution.path]))
 
     def __len__(self) -> int:
         return len(self.start) - 1
 
     @cached_property
     def length(self) -> Ints:
-        return np.diff(self.start)
+        return increments(self.start)
 
     @cached_property
     def owner(self) -> Ints:
         """The chain of each place in `path`."""
-        return np.repeat(np.arange(len(self)), self.length)
+        return np.arange(len(self)).repeat(self.length)
 
     @cached_property
     def first(self) -> Ints:
@@ -136,48 +180,20 @@ class Tracklets:
         return Tracklets.split(self.path, breaks)
 
     def take(self, chains: Ints) -> Tracklets:
-        length = self.length[chains]
-        path = self.path[ranges(self.start[chains], length)]
-        return Tracklets(path, np.append(0, length.cumsum()))
+        return self._strung(chains, np.full(len(self), -1))
+
+    def bridged(self, source: Ints, target: Ints) -> Tracklets:
+        """Join chains by links of which no two share a source or a target."""
+        following, leads = np.full(len(self), -1), np.ones(len(self), np.bool_)
+        following[source], leads[target] = target, False
+        return self._strung(where(leads), following)
 
     def joined(self, solution: Solution) -> Tracklets:
         """The tracks of a problem whose nodes are these chains."""
         ordered = self.take(solution.path)
-        track = solution.labels[solution.path][ordered.owner]
-        return Tracklets.split(ordered.path, track[1:] != track[:-1])
+        return Tracklets(ordered.path, ordered.start[Tracklets.of(solution).start])
 
-
-def taken(arrays: Arrays, which: Ints | Bools) -> Arrays:
-    """The same entries of each array of a named tuple."""
-    return type(arrays)(*(array[which] for array in arrays))
-
-
-def concatenated(first: Arrays, *rest: Arrays) -> Arrays:
-    """Named tuples of arrays, joined array by array."""
-    return type(first)(*map(np.concatenate, zip(first, *rest, strict=True)))
-
-
-def ranges(start: Ints, length: Ints) -> Ints:
-    """The concatenation of `range(start[k], start[k] + length[k])`."""
-    return np.arange(length.sum()) + np.repeat(start - length.cumsum() + length, length)
-
-
-def matches(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
-    """All (i, j) with `wanted[i] == keys[j]`, in order of i."""
-    order = np.argsort(keys, kind="stable")
-    low, high = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
-    return np.repeat(np.arange(len(wanted)), high - low), order[ranges(low, high - low)]
-
-
-def norm(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-
-
-def overlap(a: Floats, b: Floats) -> Floats:
-    """The intersection over union of boxes given as centre and size."""
-    shared: Any = 1.0
-    for axis in (0, 1):
-        one, other = a[..., axis + 2], b[..., axis + 2]
-        side = (one + other) / 2 - abs(a[..., axis] - b[..., axis])
-        shared = shared * np.maximum(np.minimum(side, np.minimum(one, other)), 0)
-    return shared / (a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared)
+    def _strung(self, firsts: Ints, following: Ints) -> Tracklets:
+        path, start = np.empty(len(self.path), np.int64), np.empty(len(firsts) + 1, np.int64)
+        size = kernels.string_chains(self.path, self.start, firsts, following, path, start)
+        return Tracklets(path[:size], start)

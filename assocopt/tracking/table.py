@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InvalidInputError, import_extra, listed
 from ..jit import INF, Bools, Floats, Ints
-from .rows import ACTIONS, Rows, norm
+from .arrays import concatenated, norm, quantile
+from .rows import ACTIONS, Rows
 
 BOX, POINT = ("left", "top", "width", "height"), ("x", "y", "z")
 LOOKS = ("histogram", "embedding")
@@ -21,6 +23,14 @@ NAMES = ("frame", "id", *BOX, *POINT, "score", "class", *LOOKS, "pose", "action"
 UNFLAGGED = 0.65  # where all scores are 0 or 1, a 0 is a doubtful detection but no false one
 LARGEST = 1e15  # whole numbers are still exact, and squares are far from overflowing
 MAX_FPS = 1e6
+
+
+class Measured(NamedTuple):
+    """A table's numbers, validated but otherwise as given."""
+
+    frame: Ints
+    coordinates: Floats
+    score: Floats
 
 
 @dataclass(frozen=True)
@@ -53,11 +63,16 @@ class Table:
         if table.columns.has_duplicates:
             twice = table.columns[table.columns.duplicated()][0]
             raise InvalidInputError(f"the table has two columns named {twice!r}")
-        taken = set(columns.values())
-        names = {name: name for name in NAMES if name in table.columns and name not in taken}
+        free = set(table.columns.tolist()) - set(columns.values())
+        names = {name: name for name in NAMES if name in free}
         return cls(table, names | columns, schema)
 
-    @property
+    @cached_property
+    def series(self) -> dict[Any, pd.Series[Any]]:
+        """The columns by the user's names, because pandas is slow to hand one out."""
+        return dict(self.data.items())
+
+    @cached_property
     def coordinates(self) -> tuple[str, ...]:
         """Our names of the columns that hold the boxes or the points."""
         if self.names.keys() >= set(BOX):
@@ -77,7 +92,7 @@ class Table:
     def column(self, name: str) -> pd.Series[Any]:
         if name not in self.names:
             raise self.lacks(repr(name))
-        return self.data[self.names[name]]
+        return self.series[self.names[name]]
 
     def place(self, row: int) -> str:
         noun = "line" if self.data.index.name == "line" else "row"
@@ -92,9 +107,12 @@ class Table:
 
     def numbers(self, name: str, optional: bool = False) -> Floats:
         column = self.column(name)
-        self.refuse(name, np.full(len(column), column.dtype.kind in "mMc"), "must be a number")
-        parsed = column if column.dtype.kind in "iuf" else pd.to_numeric(column, errors="coerce")
-        values = parsed.to_numpy(np.float64, copy=True, na_value=np.nan)
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+            values = np.array(column.values, np.float64)
+        else:
+            self.refuse(name, np.full(len(column), column.dtype.kind in "mMc"), "must be a number")
+            parsed = pd.to_numeric(column, errors="coerce")
+            values = parsed.to_numpy(np.float64, copy=True, na_value=np.nan)
         bad = ~(abs(values) <= LARGEST)
         if optional:
             bad &= column.notna().to_numpy()
@@ -128,10 +146,9 @@ class Table:
         Without `fps`, which boxes need, a frame counts as a second.
         """
         tables = [self] if extra is None else [self, extra]
-        frame, values, score = map(
-            np.concatenate, zip(*(t._measured() for t in tables), strict=True)
-        )
-        if not ids and np.isin(score, (0, 1)).all():
+        frame, values, _ = concatenated(*(table.measured for table in tables))
+        score = np.concatenate([_probabilities(table.measured.score) for table in tables])
+        if not ids and ((score == 0) | (score == 1)).all():
             score = np.maximum(score, UNFLAGGED)
         position, size = values, None
         if self.coordinates == BOX:
@@ -170,8 +187,8 @@ class Table:
             stride,
         )
 
-    def _measured(self) -> tuple[Ints, Floats, Floats]:
-        """The frames, coordinates and scores."""
+    @cached_property
+    def measured(self) -> Measured:
         frame = self.numbers("frame")
         self.refuse("frame", frame != np.floor(frame), "must be a whole number")
         values = np.column_stack([self.numbers(name) for name in self.coordinates])
@@ -179,7 +196,7 @@ class Table:
             for name, side in zip(BOX[2:], values.T[2:], strict=True):
                 self.refuse(name, side < 1 / LARGEST, "must be positive")
         score = self.numbers("score") if "score" in self.names else np.ones(len(frame))
-        return frame.astype(np.int64), values, _probabilities(score)
+        return Measured(frame.astype(np.int64), values, score)
 
     def _actions(self) -> Ints | None:
         if "action" not in self.names:
@@ -256,6 +273,6 @@ def _probabilities(score: Floats) -> Floats:
         return np.ones(len(score))
     if score.min() >= 0 and score.max() <= 1:
         # A detector that is never confident is judged by its own best detections.
-        return np.minimum(score / max(min(np.quantile(score, 0.98) / 0.85, 1), 1e-9), 1)
+        return np.minimum(score / max(min(quantile(score, 0.98) / 0.85, 1), 1e-9), 1)
     rank = np.searchsorted(np.sort(score), score, "right") / len(score)
     return 1 - 0.7 * (1 - rank) ** 2

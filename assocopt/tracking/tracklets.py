@@ -14,6 +14,7 @@ from ..errors import InvalidInputError, listed
 from ..jit import INF, Floats, Ints
 from ..problem import Problem
 from ..validate import TrackCount, whole_number
+from .arrays import concatenated, matches, where
 from .beliefs import hopeful
 from .cutting import overlapping
 from .hypotheses import Hypothesis, Paths, ResidualPaths
@@ -21,7 +22,7 @@ from .interactions import CLASSES, Labels, Meetings
 from .linking import ROUNDS, Feature, Linker
 from .links import Bridges
 from .model import Model, as_model
-from .rows import Rows, concatenated, matches
+from .rows import Rows
 from .table import Table, positive
 
 FAINTEST = 0.05  # detections with a lower score are not even residual
@@ -172,8 +173,8 @@ def _residual(linker: Linker) -> Ints:
     rows = linker.scene.rows
     spare = (linker.pieces.labels(len(rows)) < 0) & (rows.score >= FAINTEST)
     if spare.any():
-        spare[overlapping(rows, np.flatnonzero(spare), linker.pieces.path, SAME_BOX)[0]] = False
-    return np.flatnonzero(spare)
+        spare[overlapping(rows, where(spare), linker.pieces.path, SAME_BOX)[0]] = False
+    return where(spare)
 
 
 def _problem(
@@ -187,7 +188,7 @@ def _problem(
     rows, pieces = linker.scene.rows, linker.pieces
     node = pieces.labels(len(rows))
     bridge = np.append(np.arange(len(bridges.cost)), paths.bridge)
-    for side in (0, 1):  # an interaction holds whichever path crosses the gap
+    for side in (0, 1) if len(pairs) else ():  # an interaction holds whichever path crosses the gap
         pair, link = matches(bridge, pairs[:, side])
         pairs, pair_cost = pairs[pair], pair_cost[pair]
         pairs[:, side] = link

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..jit import Bools, Ints
+from .arrays import norm
 from .links import Links
 from .motion import first_guess
-from .rows import Rows, Tracklets, norm, overlap
+from .rows import Rows, Tracklets
 
 MIN_OVERLAP = 0.45
 END_SECONDS = 0.7  # the rows that vote on whose end it is
@@ -25,7 +26,7 @@ def true_ids(rows: Rows, truth: Rows) -> Ints:
         if rows.size is None:
             gain = 1 - norm(rows.position[a, None] - truth.position[b]) / reach
         else:
-            iou = overlap(rows.geometry[a, None], truth.geometry[b])
+            iou = rows.all_overlaps(a, b, truth)
             # Of two boxes on one object, the confident one is the one worth tracking.
             gain = (iou > MIN_OVERLAP) * iou * (1 + rows.score[a, None])
         i, j = linear_sum_assignment(np.maximum(gain, 0), maximize=True)

@@ -18,9 +18,10 @@ from ..errors import InvalidInputError, MissingExtraError, listed
 from ..jit import Floats, Ints
 from ..tracking.cutting import Steps, confident
 from ..tracking.hypotheses import WORTH, Paths
+from ..tracking.kernels import overlap
 from ..tracking.linking import solved
 from ..tracking.links import Bridges, Scene
-from ..tracking.rows import Rows, Tracklets, overlap
+from ..tracking.rows import Rows, Tracklets
 from .frames import Image, Placed, opencv
 
 _OPENCV = {
@@ -131,7 +132,7 @@ def _loose_ends(rows: Rows) -> Ints:
     if rows.identity is None:
         which = confident(rows)
         flow = solved(Steps.among(rows, which).problem(len(rows), which))
-        chains = Tracklets.split(flow.path, np.diff(flow.labels[flow.path]) != 0)
+        chains = Tracklets.of(flow)
     else:
         tracks = Tracklets.from_labels(rows.identity, rows.frame)
         before, after = tracks.steps
