@@ -66,6 +66,8 @@ def confident(rows: Rows) -> Ints:
 
 def overlapping(rows: Rows, some: Ints, others: Ints, least: float) -> tuple[Ints, Ints]:
     """The pairs of one of `some` and one of `others` that may show one object in one frame."""
+    if not len(some):
+        return some, some
     motion = first_guess(rows, 0)
     one, other, _ = nearest_links(still_ends(rows, some), still_ends(rows, others), motion, 3, 0)
     one, other = some[one], others[other]

@@ -55,7 +55,9 @@ class Paths(NamedTuple):
         a, b = self.bridge[one], self.bridge[other]
         apart = (bridges.tail_row[a] != bridges.tail_row[b]) & (one < other)
         apart &= bridges.head_row[a] != bridges.head_row[b]
-        n = max(len(self.bridge), 1)
+        if not apart.any():
+            return np.empty((0, 2), np.int64)
+        n = len(self.bridge)
         return np.column_stack(np.divmod(np.unique(one[apart] * n + other[apart]), n))
 
 
@@ -133,9 +135,8 @@ def _off_line(scene: Scene, tail: Ints, head: Ints, row: Ints) -> Floats:
     """How far each row is from the straight path: in heights, or for points in gap lengths."""
     frame, steady = scene.rows.frame, scene.steady
     gap = frame[head] - frame[tail]
-    line = steady[tail] + ((frame[row] - frame[tail]) / gap)[:, None] * (
-        steady[head] - steady[tail]
+    start, end, place = (steady.take(which, 0) for which in (tail, head, row))
+    off = norm(start + ((frame[row] - frame[tail]) / gap)[:, None] * (end - start) - place)
+    return off / (
+        2 * scene.motion.blind[1] * gap if scene.rows.size is None else scene.rows.unit[row]
     )
-    if scene.rows.size is None:
-        return norm(steady[row] - line) / (2 * scene.motion.blind[1] * gap)
-    return norm(steady[row] - line) / scene.rows.unit[row]

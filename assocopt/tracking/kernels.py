@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ..jit import INF, Bools, Floats, Ints, inline, kernel
+from ..jit import INF, Bools, Floats, Ints, inline, kernel, wide
 
 
 class Ends(NamedTuple):
@@ -139,40 +139,37 @@ def fit_lines(
     at: Ints,
     side: int,
     sigma: float,
-    weight: Floats,
+    scratch: Floats,
     level: Floats,
     slope: Floats,
     trust: Floats,
 ) -> None:
-    """See `motion.fit_lines`. `weight` is scratch space, and `level` and `slope` start at 0."""
-    span = len(weight) - 1
+    """See `motion.fit_lines`. A fit looks as many frames away as a fifth of `scratch` is long."""
+    span = len(scratch) // 5 - 1
+    bell, weight, timed = scratch, scratch[span + 1 :], scratch[3 * span + 3 :]
     for time in range(span + 1):
-        weight[time] = math.exp(-0.5 * (time / sigma) ** 2)
+        bell[time] = math.exp(-0.5 * (time / sigma) ** 2)
     ridge = 0.05 * sigma**2 if side else 1e-9  # shrinks the slope by the factor `trust`
     back, ahead = 0 if side > 0 else span, 0 if side < 0 else span
     for fit in range(len(at)):
         now, chain = frame[path[at[fit]]], owner[at[fit]]
+        rows = path[max(start[chain], at[fit] - back) : min(start[chain + 1], at[fit] + ahead + 1)]
         total = moment = square = 0.0
-        low, high = max(start[chain], at[fit] - back), min(start[chain + 1], at[fit] + ahead + 1)
-        for place in range(low, high):
-            row = path[place]
-            time = frame[row] - now
-            if abs(time) > span:
-                continue
-            w = weight[abs(time)]
-            total += w
-            moment += w * time
-            square += w * time * time
-            for column in range(values.shape[1]):
-                level[fit, column] += w * values[row, column]
-                slope[fit, column] += w * time * values[row, column]
+        for k in range(len(rows)):
+            time = frame[wide(rows[k])] - now
+            w = bell[wide(abs(time))] if abs(time) <= span else 0.0
+            weight[k], timed[k] = w, w * time
+            total, moment, square = total + w, moment + w * time, square + w * time * time
         centre = moment / total
         scatter = square - centre * moment
         trust[fit] = scatter / (scatter + ridge)
         for column in range(values.shape[1]):
-            rate = (slope[fit, column] - centre * level[fit, column]) / (scatter + ridge)
-            level[fit, column] = level[fit, column] / total - rate * centre
-            slope[fit, column] = rate
+            plain = tilted = 0.0
+            for k in range(len(rows)):
+                value = values[wide(rows[k]), column]
+                plain, tilted = plain + weight[k] * value, tilted + timed[k] * value
+            rate = (tilted - centre * plain) / (scatter + ridge)
+            level[fit, column], slope[fit, column] = plain / total - rate * centre, rate
 
 
 @inline

@@ -32,7 +32,8 @@ class Network:
             raise InvalidInputError(f"the model needs an unknown feature, {min(missing)!r}")
         values = np.array([features[name] for name in self.inputs], np.float32).T
         for depth, (weight, bias) in enumerate(self.layers):
-            values = (np.maximum(values, 0) if depth else values) @ weight + bias
+            values = (np.maximum(values, 0, out=values) if depth else values).dot(weight)
+            values += bias
         return values[:, 0].astype(np.float64)
 
 

@@ -31,10 +31,13 @@ def fit_lines(
 
     `side` is -1 to look back only, 1 to look ahead only, and 0 for both.
     """
-    shape, weight = (len(at), values.shape[1]), np.empty(min(int(2.5 * sigma) + 2, LONGEST_FIT))
-    lines = Lines(np.zeros(shape), np.zeros(shape), np.empty(len(at)))
+    shape, scratch = (
+        (len(at), values.shape[1]),
+        np.empty(5 * min(int(2.5 * sigma) + 2, LONGEST_FIT)),
+    )
+    lines = Lines(np.empty(shape), np.empty(shape), np.empty(len(at)))
     kernels.fit_lines(
-        frame, values, chains.path, chains.start, chains.owner, at, side, sigma, weight, *lines
+        frame, values, chains.path, chains.start, chains.owner, at, side, sigma, scratch, *lines
     )
     return lines
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,7 +107,11 @@ def assemble(
         while other in columns:
             other = f"input_{other}"
         columns[other] = columns.pop(name)
-    result = pd.DataFrame(columns | added, index=_index(data.index, len(new)), copy=False)
+    columns |= added
+    result = pd.DataFrame(
+        dict(enumerate(columns.values())), _index(data.index, len(new)), copy=False
+    )
+    result.columns = _header(*columns).copy()
     if source.polars_schema is not None:
         return _to_polars(result, source)
     result.attrs = {**data.attrs, "summary": summary._asdict()}
@@ -131,6 +136,12 @@ def _padded(column: pd.Series[Any], n_new: int) -> Any:
     if n_new and column.dtype.kind in "iub":
         column = column.convert_dtypes()
     return column.array.take(np.append(np.arange(len(column)), np.full(n_new, -1)), allow_fill=True)
+
+
+@lru_cache(typed=True)
+def _header(*names: Any) -> pd.Index[Any]:
+    """Making it takes pandas as long as making the rest of a short table."""
+    return pd.Index(names, tupleize_cols=False)
 
 
 def _index(index: pd.Index[Any], n_new: int) -> pd.Index[Any]:

@@ -171,7 +171,7 @@ class Tracklets:
 
     def mean(self, values: Floats | Bools) -> Floats:
         """The mean over each chain of one value per row."""
-        return np.bincount(self.owner, values[self.path], len(self)) / self.length
+        return np.add.reduceat(values[self.path], self.start[:-1], dtype=float) / self.length
 
     def cut(self, steps: Bools) -> Tracklets:
         """Break the marked ones among `steps`."""

@@ -63,8 +63,8 @@ class Table:
         if table.columns.has_duplicates:
             twice = table.columns[table.columns.duplicated()][0]
             raise InvalidInputError(f"the table has two columns named {twice!r}")
-        free = set(table.columns.tolist()) - set(columns.values())
-        names = {name: name for name in NAMES if name in free}
+        taken, header = set(columns.values()), table.columns
+        names = {name: name for name in NAMES if name in header and name not in taken}
         return cls(table, names | columns, schema)
 
     @cached_property
@@ -263,8 +263,8 @@ def positive(name: str, value: Any, most: float = INF) -> float:
 
 def _stride(steps: Ints) -> int:
     """The step between frame numbers, when only every k-th frame was looked at."""
-    distinct = np.unique(steps)
-    return int(np.gcd.reduce(distinct)) if len(distinct) > 4 else 1
+    stride = int(np.gcd.reduce(steps))
+    return stride if stride > 1 and len(np.unique(steps)) > 4 else 1
 
 
 def _probabilities(score: Floats) -> Floats:

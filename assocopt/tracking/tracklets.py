@@ -172,8 +172,7 @@ def _residual(linker: Linker) -> Ints:
     """The detections that are in no tracklet, and are no second box on one that is."""
     rows = linker.scene.rows
     spare = (linker.pieces.labels(len(rows)) < 0) & (rows.score >= FAINTEST)
-    if spare.any():
-        spare[overlapping(rows, where(spare), linker.pieces.path, SAME_BOX)[0]] = False
+    spare[overlapping(rows, where(spare), linker.pieces.path, SAME_BOX)[0]] = False
     return where(spare)
 
 
