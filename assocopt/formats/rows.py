@@ -6,6 +6,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from io import StringIO
 from itertools import compress, islice
 from typing import Any
 
@@ -18,6 +19,8 @@ from .files import quoted
 from .layout import NUMERIC_COLUMNS, PADDING, Layout, is_row, split
 from .text import whole_if_possible
 
+Columns = list[NDArray[Any]]
+
 _MISSING = ("", "na", "n/a", "#n/a", "null", "none")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
@@ -27,19 +30,39 @@ def parse_chunks(lines: Iterator[str], layout: Layout, size: int) -> Iterator[pd
     done = layout.skipped
     while True:
         rows = list(islice(lines, size))
-        last = len(rows) < size
-        if '"' in "".join(rows) and layout.separator != " ":
+        text, last = "".join(rows), len(rows) < size
+        spans: Any = np.ones(len(rows), np.int64)
+        if '"' in text and layout.separator != " ":
             rows, spans = _whole_rows(rows, lines, layout.separator, done)
-        else:
-            spans = [1] * len(rows)
-        numbers = done + 1 + np.cumsum([0, *spans])
-        done = int(numbers[-1]) - 1
-        # Below a header, a row may well start with a "#" that is text.
-        textual = layout.header is not None and layout.names[0] not in NUMERIC_COLUMNS
-        kept = [bool(row.strip(PADDING)) for row in rows] if textual else list(map(is_row, rows))
-        yield _parse(list(compress(rows, kept)), numbers[:-1][np.array(kept, np.bool_)], layout)
+        numbers = done + 1 + np.cumsum(np.append(0, spans), dtype=np.int64)
+        done, numbers = int(numbers[-1]) - 1, numbers[:-1]
+        columns = _tidy_motchallenge(text, len(rows), layout)
+        if columns is None:
+            kept = _holding_values(rows, layout)
+            numbers = numbers[np.array(kept, np.bool_)]
+            columns = _parse(list(compress(rows, kept)), numbers, layout)
+        yield _table(dict(zip(layout.names, columns, strict=True)), numbers)
         if last:
             return
+
+
+def _tidy_motchallenge(text: str, n_lines: int, layout: Layout) -> Columns | None:
+    """The columns, if every line is a full row of numbers. pandas is ten times as fast on those."""
+    if layout.header is not None or layout.separator != "," or '"' in text or "\0" in text:
+        return None
+    try:
+        table = pd.read_csv(StringIO(text), header=None, na_filter=False, low_memory=False)
+    except ValueError:
+        return None
+    if table.shape != (n_lines, len(layout.names)) or any(t.kind not in "if" for t in table.dtypes):
+        return None
+    return list(table.to_numpy(float).T)
+
+
+def _holding_values(rows: list[str], layout: Layout) -> list[bool]:
+    # Below a header, a row may well start with a "#" that is text.
+    textual = layout.header is not None and layout.names[0] not in NUMERIC_COLUMNS
+    return [bool(row.strip(PADDING)) for row in rows] if textual else list(map(is_row, rows))
 
 
 def _whole_rows(
@@ -66,7 +89,7 @@ def _whole_rows(
     return rows, spans
 
 
-def _parse(rows: list[str], numbers: NDArray[Any], layout: Layout) -> pd.DataFrame:
+def _parse(rows: list[str], numbers: NDArray[Any], layout: Layout) -> Columns:
     numeric = [layout.header is None or name in NUMERIC_COLUMNS for name in layout.names]
     dtype = np.dtype([("", float if is_number else object) for is_number in numeric])
     delimiter = layout.separator.strip(" ") or None
@@ -80,7 +103,10 @@ def _parse(rows: list[str], numbers: NDArray[Any], layout: Layout) -> pd.DataFra
                 for row, line in zip(rows, numbers.tolist(), strict=True)
             ]
             records = np.array(parsed, dtype)
-    columns = {name: records[f"f{place}"] for place, name in enumerate(layout.names)}
+    return [records[f"f{place}"] for place in range(len(numeric))]
+
+
+def _table(columns: dict[str, NDArray[Any]], numbers: NDArray[Any]) -> pd.DataFrame:
     if "id" in columns:
         with suppress(ValueError):  # ids may be words
             ids = columns["id"].astype(float)

@@ -125,3 +125,18 @@ def test_seqinfo(saved):
         read_seqinfo(saved("[Sequence]\nframeRate=0"))
     with pytest.raises(ao.InvalidInputError, match="no frameRate"):
         read_seqinfo(saved(""))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("3,-1,1,2", "line 3 has 4 values"),
+        ("3,-1,1,2,3,4,1,0,0,0,0", "line 3 has 11 values"),
+        ("3,-1,True,2,3,4,1,0,0,0", "line 3: left is 'True'"),
+        ("3,-1,1\0x,2,3,4,1,0,0,0", "line 3: left is"),
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 100], ids=["alone in its chunk", "among good lines"])
+def test_one_bad_line_in_tidy_motchallenge_text_is_named(saved, line, message, rows):
+    with pytest.raises(ao.InvalidInputError, match=message):
+        list(read_chunks(saved(f"{MOT}{line}\n{MOT}"), rows))
