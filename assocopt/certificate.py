@@ -19,6 +19,13 @@ from .problem import Problem
 from .solution import Certificate
 
 
+def typical_cost(problem: Problem) -> float:
+    """The median size of a sample of the costs that are neither 0 nor inf; 0 if there are none."""
+    sample = abs(problem.cost[:: problem.n_variables // 1000 + 1])
+    sample = sample[(sample > 0) & (sample < INF)]
+    return float(np.median(sample)) if len(sample) else 0.0
+
+
 def usable_cost(problem: Problem) -> Floats:
     """The problem's costs, with each forbidden node's +inf moved onto its choices."""
     if not problem.has_forbidden_nodes:

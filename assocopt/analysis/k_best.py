@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import validate
+from ..certificate import typical_cost
 from ..jit import INF, Bools, Floats, Ints
 from ..problem import Problem
 from ..solution import Solution, tolerance
@@ -46,9 +47,7 @@ def k_best(problem: Problem, k: int) -> list[Solution]:
 
 def _first_limit(problem: Problem) -> float:
     """A rise that is small beside the problem's costs."""
-    sample = abs(problem.cost[:: problem.n_variables // 1000 + 1])
-    sample = sample[(sample > 0) & (sample < INF)]
-    return float(np.median(sample)) / 4096 if len(sample) and problem.n_nodes > 30 else INF
+    return (typical_cost(problem) or INF) / 4096 if problem.n_nodes > 30 else INF
 
 
 def _tail_choices(problem: Problem, solution: Solution) -> Ints:

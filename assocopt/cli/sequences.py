@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -22,9 +21,8 @@ from ..tracking.stream import Stream
 from ..video import evidence
 from .executors import executor_options, open_executor
 from .folders import find_seqinfo, find_sequences
+from .status import show_status
 from .tracking_options import frame_rate, refuse_overwriting, refuse_two_rates
-
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def sequence_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -176,9 +174,9 @@ def run(
         raise click.UsageError("--input-name, --jobs and --scheduler are for a folder of sequences")
     else:
         try:
-            summary = job.run(lambda so_far: _status(f"{so_far.rows:,} rows done"))
+            summary = job.run(lambda so_far: show_status(f"{so_far.rows:,} rows done"))
         finally:
-            _status("")
+            show_status("")
         click.echo(summary)
 
 
@@ -214,9 +212,9 @@ def _run_all(each: dict[str, Job], output: Path, jobs: int, scheduler: str | Non
     with open_executor(jobs, scheduler) as executor:
         output.mkdir(parents=True, exist_ok=True)
         outcomes = Run(executor=executor).map(_attempt, work)
-        _status(f"[0/{len(each)}] working")
+        show_status(f"[0/{len(each)}] working")
         for count, (name, outcome) in enumerate(zip(each, outcomes, strict=True), 1):
-            _status("")
+            show_status("")
             click.echo(f"[{count}/{len(each)}] {name}: {outcome}", err=isinstance(outcome, str))
             if isinstance(outcome, str):
                 failed.append(name)
@@ -229,9 +227,3 @@ def _attempt(job: Job) -> Summary | str:
         return job.run()
     except (AssocoptError, OSError, click.ClickException) as error:
         return f"failed: {error}"
-
-
-def _status(text: str) -> None:
-    """Overwrite the terminal's last line. Logs get none of this."""
-    if sys.stderr.isatty():
-        click.echo(_CLEAR_LINE + text, err=True, nl=False)

@@ -19,8 +19,7 @@ from ..solution import Progress, Solution, Status, relative_gap
 from ..solve import solve as solve_problem
 from .executors import executor_options, open_executor
 from .limits import INTERRUPTED, gap_option, time_limit_option
-
-_CLEAR_LINE = "\r\x1b[K"
+from .status import show_status
 
 
 @click.command()
@@ -78,12 +77,12 @@ def _live_progress() -> Iterator[Callable[[Progress], None] | None]:
     def draw(progress: Progress) -> None:
         seconds, cost, bound = progress
         line = f"{seconds:.1f} s  cost {cost:.10g}  bound {bound:.10g}"
-        click.echo(f"{_CLEAR_LINE}{line}  gap {relative_gap(cost, bound):.2%}", err=True, nl=False)
+        show_status(f"{line}  gap {relative_gap(cost, bound):.2%}")
 
     try:
         yield draw
     finally:
-        click.echo(_CLEAR_LINE, err=True, nl=False)
+        show_status()
 
 
 def _as_text(problem: Problem, solution: Solution, seconds: float) -> str:

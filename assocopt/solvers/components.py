@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache, partial
 from threading import Condition
 from time import perf_counter
@@ -17,9 +16,7 @@ from ..problem import Problem
 from ..solution import Progress, Solution, Status
 from .flow.method import solve_flow
 from .parts import Part
-from .run import Run
-
-Method = Callable[[Problem, Run], Solution]
+from .run import Method, Run
 
 
 @inline

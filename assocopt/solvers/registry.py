@@ -12,13 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InvalidInputError, UnsupportedError
 from ..problem import Problem
-from ..solution import Solution
-from .run import Run
+from .run import Method
 
 if TYPE_CHECKING:
     from .backends import Backend, Network, Program
 
-Method = Callable[[Problem, Run], Solution]
 Loader = Callable[[], Any]
 
 

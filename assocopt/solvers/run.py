@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from ..jit import INF
+from ..problem import Problem
 from ..solution import Progress, Solution, relative_gap
 
 
@@ -65,3 +66,6 @@ class Run:
         if self.progress is not None:
             self.progress(self.history[-1])
         return self.history
+
+
+Method = Callable[[Problem, Run], Solution]

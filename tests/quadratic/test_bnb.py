@@ -241,3 +241,15 @@ def test_the_generator_is_seeded():
     assert ao.generate.crowd(30, seed=1) == ao.generate.crowd(30, seed=1)
     assert ao.generate.crowd(30, seed=1) != ao.generate.crowd(30, seed=2)
     assert not len(ao.generate.crowd(30, strength=0).pairs)
+
+
+def test_a_gap_and_progress_hold_among_huge_costs_that_cancel():
+    crowd = ao.generate.crowd(600, 0.1, 2.0, 1.0, seed=3)
+    offset, seen = np.r_[2.0**60, np.zeros(599)], []
+    entry_cost = np.where(offset > 0, offset, crowd.entry_cost)
+    problem = crowd.replace(node_cost=-offset, entry_cost=entry_cost)
+    best = ao.solve(problem.replace(node_cost=0, entry_cost=entry_cost - offset)).cost
+    solution = ao.solve(problem, gap=0.2, progress=seen.append)
+    assert solution.status == "gap_limit"
+    assert solution.gap <= 0.2
+    assert all(bound - 1e-6 <= best <= cost + 1e-6 for _, cost, bound in seen)

@@ -8,10 +8,10 @@ from functools import partial
 from ...certificate import reduced_cost
 from ...jit import INF
 from ...problem import Problem
-from ...solution import Solution, Status, tolerance
-from ..components import Method, raise_infeasible, solve_by_parts
+from ...solution import Progress, Solution, Status, tolerance
+from ..components import raise_infeasible, solve_by_parts
 from ..flow.method import solve_flow
-from ..run import Run
+from ..run import Method, Run
 from .few_pairs import LEAST_NODES, has_few_pairs, solve_few_pairs
 from .rowmin import PART_SIZE, solve_rowmin
 from .tree import OutOfMemory, Tree
@@ -35,7 +35,13 @@ def solve_bnb(problem: Problem, run: Run) -> Solution:
     return _search(problem, run)
 
 
-def _search(problem: Problem, run: Run, attempt: int = 0) -> Solution:
+def _search(
+    problem: Problem, run: Run, remedy: Method | None = None, share: float = 0.5
+) -> Solution:
+    """Search, and go on to a `remedy` if rounding takes more than a `share` of the tolerance.
+
+    Each remedy names the next: reduced costs, then components, then row minima.
+    """
     tree = Tree(problem, run.start)
     # Moving costs rounds them, in proportion to the large ones that cancel.
     rounding = 1e-14 * (abs(tree.constant) + tree.reward)
@@ -50,14 +56,11 @@ def _search(problem: Problem, run: Run, attempt: int = 0) -> Solution:
     solution = solution.with_bound(tree.bound - rounding, status)
     if status is Status.ITERATION_LIMIT:
         return _finished_by(_linear_programs, problem, run, solution)
-    # The allowance is smaller for a component, so that many of them still add up to a proof.
-    allowed = tolerance(solution.cost) / (100 if attempt == 2 else 2)
-    if status is Status.FEASIBLE and rounding > allowed:
-        remedy = (_on_reduced_costs, _by_components, _row_minima)[attempt]
-        # Where it is quick, the method that loses no digits comes first.
-        remedy = _row_minima if problem.n_variables <= FEW_VARIABLES else remedy
-        return _finished_by(remedy, problem, run, solution)
-    return solution
+    if status is not Status.FEASIBLE or rounding <= share * tolerance(solution.cost):
+        return solution
+    if problem.n_variables <= FEW_VARIABLES:  # so few that the last remedy is quick
+        remedy = _row_minima
+    return _finished_by(remedy or _on_reduced_costs, problem, run, solution)
 
 
 def _finished_by(method: Method, problem: Problem, run: Run, so_far: Solution) -> Solution:
@@ -69,24 +72,36 @@ def _finished_by(method: Method, problem: Problem, run: Run, so_far: Solution) -
 
 def _on_reduced_costs(problem: Problem, run: Run) -> Solution:
     """The linear optimum's duals take away the huge linear costs that cancel each other."""
-    certificate = solve_flow(problem.replace(pairs=None), Run()).certificate
-    assert certificate is not None
-    assert run.start is not None
     if problem.pair_cost.min() < -HUGE:  # it may cancel a reduced cost, which has been rounded
         return _by_components(problem, run)
-    cost = reduced_cost(problem, certificate).copy()
+    linear = solve_flow(problem.replace(pairs=None), Run())
+    assert linear.certificate is not None
+    assert run.start is not None
+    cost = reduced_cost(problem, linear.certificate).copy()
     problem.split(cost)[3][problem.required] = 0.0
     reduced = problem.replace(cost=cost)
+    offset = linear.cost - cost[problem.variables(linear.links, linear.used)].sum()
+
+    def relay(progress: Progress) -> None:
+        rounding = 1e-13 * abs(offset)
+        run.report(progress.cost + offset + rounding, progress.bound + offset - rounding)
+        if run.gap > 0 and run.close_enough(*run.history[-1][1:]):
+            inner.time_limit = 0.0  # a gap is relative, so the reduced costs cannot judge it
+
     start = Solution.from_links(reduced, run.start.links, run.start.used)
-    found = _search(reduced, Run(run.remaining, start=start, halted=run.halted), attempt=1)
+    inner = Run(run.remaining, start=start, progress=relay, halted=run.halted)
+    found = _search(reduced, inner, _by_components)
     solution = Solution.from_links(problem, found.links, found.used)
     bound = solution.cost - (found.cost - found.bound) if found.cost < INF else -INF
-    return solution.with_bound(bound, found.status)
+    stopped_early = found.status is Status.TIME_LIMIT and not run.expired
+    return solution.with_bound(bound, Status.GAP_LIMIT if stopped_early else found.status)
 
 
 def _by_components(problem: Problem, run: Run) -> Solution:
     """Keeps huge costs from spoiling the digits of the components that have none."""
-    return solve_by_parts(problem, run, partial(_search, attempt=2), PART_SIZE)
+    # Each gets a small share of the tolerance, so that many of them still add up to a proof.
+    search = partial(_search, remedy=_row_minima, share=0.01)
+    return solve_by_parts(problem, run, search, PART_SIZE)
 
 
 def _row_minima(problem: Problem, run: Run) -> Solution:

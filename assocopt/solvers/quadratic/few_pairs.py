@@ -10,14 +10,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...certificate import usable_cost
+from ...certificate import typical_cost, usable_cost
 from ...jit import INF, Bools, Floats, Ints
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
-from ..components import Method
 from ..flow.network import OutOfTime
 from ..flow.repricing import RepricedNetwork
-from ..run import Run
+from ..run import Method, Run
 from .focus import solve_near_pairs
 
 # Below this size, or with more pairs per node, the plain search is as fast.
@@ -78,9 +77,7 @@ class _Prices:
     def __init__(self, problem: Problem, network: RepricedNetwork) -> None:
         self.problem, self.network = problem, network
         self.price = np.zeros((len(problem.pairs), 2))
-        sample = abs(problem.cost[:: problem.n_variables // 500 + 1])
-        sample = sample[(sample > 0) & (sample < INF)]
-        self.reach = REACH * float(np.median(sample)) if len(sample) else 1.0
+        self.reach = REACH * typical_cost(problem) or 1.0
 
     def balance(self, pairs: Ints, run: Run) -> None:
         """Price each pair so that its variables keep half of the margins they have with it."""

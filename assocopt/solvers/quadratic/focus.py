@@ -16,12 +16,11 @@ from ...errors import InfeasibleError
 from ...jit import INF, NONE, Bools, Floats, Indices, Ints, kernel, signed
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
-from ..components import Method
 from ..flow.assignment import find_path
 from ..flow.kernels import unpack
 from ..flow.repricing import RepricedNetwork
 from ..parts import around
-from ..run import Run
+from ..run import Method, Run
 
 # With a region above this fraction of the groups, a search of the whole is as fast.
 LARGEST_REGION = 0.25

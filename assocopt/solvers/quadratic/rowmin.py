@@ -22,8 +22,8 @@ from ...errors import InfeasibleError
 from ...jit import INF, Bools, Floats
 from ...problem import Problem
 from ...solution import Solution, Status, tolerance
-from ..components import Method, raise_infeasible, solve_by_parts
-from ..run import Run
+from ..components import raise_infeasible, solve_by_parts
+from ..run import Method, Run
 from .row_bounds import RowBounds
 
 # Every subproblem is kept, so this also bounds the memory, to some hundreds of megabytes.
