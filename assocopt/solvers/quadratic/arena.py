@@ -37,7 +37,8 @@ SLOT = _record("cost kept folded", "twin partner origin image")
 # and `trial` in the one being put together. `favourite` is a slot of cost 0, and `runner_up` the
 # least cost of those with another partner. The other fields are scratch space.
 GROUP = _record(
-    "runner_up doubt", "start stop first_edge stop_edge best trial favourite size degree image"
+    "runner_up doubt stake",
+    "start stop first_edge stop_edge best trial favourite size degree image part",
 )
 
 # The entry for own slot a and the other group's slot b is floats[table + a × stride + b ×
@@ -53,9 +54,10 @@ FRAME = _record(
     "may_probe branch_slot by_partner",
 )
 
-# A frame's state. It waits for children that hold all that is left of it (SPLIT), one side of a
-# branch (BRANCHED), or just its most promising slots, in search of a good solution (PROBING).
-NEW, BOUNDING, SPLIT, BRANCHED, PROBING, DONE = range(6)
+# A frame's state. It waits for children that hold all that is left of it (SPLIT), that without the
+# links between its cores (RELAXED), one side of a branch (BRANCHED), or just its most promising
+# slots, in search of a good solution (PROBING).
+NEW, BOUNDING, SPLIT, RELAXED, BRANCHED, PROBING, DONE = range(7)
 
 
 class Arena(NamedTuple):

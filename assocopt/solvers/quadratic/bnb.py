@@ -13,6 +13,7 @@ from ..components import raise_infeasible, solve_by_parts
 from ..flow.method import solve_flow
 from ..run import Method, Run
 from .few_pairs import LEAST_NODES, has_few_pairs, solve_few_pairs
+from .polishing import Polisher
 from .rowmin import PART_SIZE, solve_rowmin
 from .tree import OutOfMemory, Tree
 
@@ -118,9 +119,10 @@ def _linear_programs(problem: Problem, run: Run) -> Solution:
 
 def _explore(tree: Tree, run: Run, rounding: float, patience: float) -> Status:
     """Advance the search until it ends or has to stop. Returns why, or FEASIBLE if it ended."""
-    tolerating = False
+    tolerating, polisher = False, Polisher(tree)
     try:
         while not tree.advance():
+            polisher.take_turn()
             cost, bound = tree.cost + rounding, tree.bound - rounding
             if bound == INF:
                 break

@@ -8,38 +8,46 @@ from .arena import BRANCHED, PROBING, Arena, Record
 # A probe keeps the slots within this fraction of the gap, which fall apart into small components.
 PROBE_WIDTH = 0.05
 # Doubt between parallel links counts for less, because settling it frees no other group.
-PARALLEL_DOUBT = 0.3
+PARALLEL_DOUBT = 0.6
+CLOSE = 0.05  # of the gap; a slot that costs this much raises a quarter of the doubt of a tie
+LEAST_DOUBT = 1e-100  # marks a group that has a choice, however dear
 
 
 @step
 def choose_branch(arena: Arena, frame: Record, gap: float) -> None:
-    """Pick an ambiguous group with ambiguous neighbours, to take its favourite or not.
-
-    All links to the favourite's partner go together, unless the group has no others.
-    """
+    """Pick the favourite of an ambiguous group, with ambiguous neighbours at both its ends."""
     groups, slots = arena.groups, arena.slots
-    scale = 0.3 * gap if gap < INF else 1.0
+    scale = CLOSE * gap if gap < INF else 1.0
     for g in range(frame.first, frame.stop):
         group, doubt = groups[g], 0.0
         for s in range(group.start, group.stop):
-            if s != group.favourite:
+            if s != group.favourite and slots[s].cost < INF:
                 parallel = slots[s].partner == slots[group.favourite].partner
                 closeness = scale / (scale + slots[s].cost)
                 doubt = greatest((PARALLEL_DOUBT if parallel else 1.0) * closeness**2, doubt)
+                doubt = greatest(doubt, LEAST_DOUBT)
         group.doubt = doubt
-    highest = -1.0
     for g in range(frame.first, frame.stop):
-        group, around, options = groups[g], 0.1, 0
-        for e in range(group.first_edge, group.stop_edge):
-            around += groups[arena.edges[e].other].doubt
-        if group.doubt * around > highest:
-            others, pick = 0, group.favourite
-            for s in range(group.start, group.stop):
-                options += slots[s].cost < INF
-                others += slots[s].cost < INF and slots[s].partner != slots[pick].partner
-            if options > 1:
-                highest, frame.branch_slot = group.doubt * around, pick
-                frame.by_partner = others > 0
+        groups[g].stake = 0.1
+        for e in range(groups[g].first_edge, groups[g].stop_edge):
+            groups[g].stake += groups[arena.edges[e].other].doubt
+    highest, frame.by_partner = 0.0, False
+    for g in range(frame.first, frame.stop):
+        group = groups[g]
+        partner = slots[group.favourite].partner
+        score = group.doubt * (group.stake + (0.0 if partner == g else groups[partner].stake))
+        if score > highest:
+            highest, frame.branch_slot = score, group.favourite
+
+
+@step
+def branch_on_torn(arena: Arena, frame: Record, torn: int) -> None:
+    """Branch on a torn link with its parallel ones, or the next of them would tear in its turn."""
+    slots = arena.slots
+    frame.branch_slot, frame.by_partner = torn, False
+    group = arena.groups[_branching_group(arena, frame)]
+    for s in range(group.start, group.stop):
+        frame.by_partner |= slots[s].cost < INF and slots[s].partner != slots[torn].partner
 
 
 @inline

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from ...jit import INF, Floats, inline, least, step, unsigned, wide
+from ...jit import INF, Floats, greatest, inline, least, step, unsigned, wide
 from .arena import Arena, Record
 from .bounding import normalise
+
+# Moving this share of two entries' difference, and not just half, saves a fifth of a hard search.
+OVERSHOOT = 0.65
 
 
 @inline
@@ -115,7 +118,8 @@ def _balance_shared_entries(arena: Arena, g: int) -> None:
                     there = (
                         floats[entry] + floats[far.lift + far_a] + floats[far.other_lift + far_b]
                     )
-                    moved = (there - here) / 2 if here + there < INF else 0.0
+                    moved = greatest(least((there - here) * OVERSHOOT, there), -here)
+                    moved = moved if here + there < INF else 0.0
                     floats[row + b] += moved
                     floats[entry] -= moved
 

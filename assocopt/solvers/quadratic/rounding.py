@@ -17,7 +17,7 @@ def keep_if_better(arena: Arena, frame: Record, value: float) -> None:
 
 
 @inline
-def _cost_beside_trial(arena: Arena, g: int, s: int, before: int) -> float:
+def cost_beside_trial(arena: Arena, g: int, s: int, before: int) -> float:
     """A slot's cost, with its entries against the trial slots of the groups below `before`."""
     group, cost = arena.groups[g], arena.slots[s].cost
     for e in range(group.first_edge, group.stop_edge):
@@ -35,16 +35,14 @@ def try_trial(arena: Arena, frame: Record) -> None:
     for g in range(frame.first, frame.stop):
         if arena.groups[g].trial == NONE:
             return
-        value += _cost_beside_trial(arena, unsigned(g), arena.groups[g].trial, unsigned(g))
+        value += cost_beside_trial(arena, unsigned(g), arena.groups[g].trial, unsigned(g))
     keep_if_better(arena, frame, value)
 
 
 @step
-def round_in_order(arena: Arena, frame: Record) -> None:
-    """Let each group in turn take the slot that is cheapest beside those already taken."""
+def complete_in_order(arena: Arena, frame: Record) -> None:
+    """Let each group without a trial slot take the one that is cheapest beside those taken."""
     groups, slots = arena.groups, arena.slots
-    for g in range(frame.first, frame.stop):
-        groups[g].trial = NONE
     for g in range(frame.first, frame.stop):
         if groups[g].trial != NONE:
             continue
@@ -52,9 +50,9 @@ def round_in_order(arena: Arena, frame: Record) -> None:
         for s in range(groups[g].start, groups[g].stop):
             twin, partner = slots[s].twin, slots[s].partner
             if slots[s].cost < low and groups[partner].trial == NONE:
-                cost = _cost_beside_trial(arena, unsigned(g), unsigned(s), frame.stop)
+                cost = cost_beside_trial(arena, unsigned(g), unsigned(s), frame.stop)
                 if twin != s and cost < low:
-                    cost += _cost_beside_trial(arena, partner, twin, frame.stop)
+                    cost += cost_beside_trial(arena, partner, twin, frame.stop)
                 if cost < low:
                     low, pick = cost, s
         if pick == NONE:

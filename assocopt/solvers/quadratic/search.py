@@ -6,12 +6,13 @@ above them belong to the component that is being searched.
 
 from __future__ import annotations
 
-from ...jit import INF, Floats, Ints, kernel, least, signed, step
-from .arena import BOUNDING, BRANCHED, DONE, NEW, PROBING, SPLIT, Arena, Record
+from ...jit import INF, NONE, Floats, Ints, kernel, least, signed, step
+from .arena import BOUNDING, BRANCHED, DONE, NEW, PROBING, RELAXED, SPLIT, Arena, Record
 from .bounding import assign, fix
-from .branching import choose_branch, close_first_side, mark_children
+from .branching import branch_on_torn, choose_branch, close_first_side, mark_children
+from .cores import find_cores, mend
 from .messages import pass_messages
-from .rounding import keep_if_better, round_in_order, try_trial
+from .rounding import complete_in_order, keep_if_better, try_trial
 from .splitting import spawn
 
 FINISHED, PAUSED, FULL = range(3)  # how `advance` ends
@@ -21,7 +22,7 @@ TOP, COMPONENT, SPENT, POSTPONED, LAST = range(5)
 # Halving or doubling any of these changes the work on generated crowds by less than a quarter.
 SWEEPS = 3
 SPLIT_BELOW = 0.8  # of the slots are left
-KEEP_BOUNDING_ABOVE = 0.2  # of the gap was closed by the last round
+KEEP_BOUNDING_ABOVE = 0.3  # of the gap was closed by the last round
 PROBE_ROUND, PROBE_GROUPS = 3, 100  # a frame this large probes once, when its costs have settled
 
 
@@ -48,7 +49,9 @@ def _bound(arena: Arena, frame: Record) -> int:
         try_trial(arena, frame)
     if not (has_tables and frame.bound < _ceiling(arena, frame)):
         return DONE
-    round_in_order(arena, frame)
+    for g in range(frame.first, frame.stop):
+        arena.groups[g].trial = NONE
+    complete_in_order(arena, frame)
     try_trial(arena, frame)
     ceiling = _ceiling(arena, frame)
     left = fix(arena, frame, ceiling)
@@ -61,6 +64,8 @@ def _bound(arena: Arena, frame: Record) -> int:
         return PROBING
     if frame.bound - before > KEEP_BOUNDING_ABOVE * (ceiling - before):
         return BOUNDING
+    if find_cores(arena, frame, ceiling - frame.bound):
+        return RELAXED
     choose_branch(arena, frame, ceiling - frame.bound)
     return BRANCHED
 
@@ -75,9 +80,17 @@ def _hand_up(arena: Arena, child: Record) -> None:
 
 
 @step
-def _visit(arena: Arena, index: int, top: int) -> int:
-    """Take one step on the frame that is up. Returns the stack's new height."""
-    frame = arena.frames[index]
+def _collect(arena: Arena, frame: Record, value: float) -> int:
+    """Try what the children have handed up, which has this value. Returns a torn slot or NONE."""
+    if frame.state != RELAXED:
+        keep_if_better(arena, frame, value)
+    elif value < INF:
+        return mend(arena, frame)
+    return NONE
+
+
+@step
+def _next_state(arena: Arena, frame: Record) -> int:
     parent = arena.frames[frame.parent]
     if frame.state == NEW:
         hopeless = parent.total == INF  # a sibling has failed
@@ -85,11 +98,23 @@ def _visit(arena: Arena, index: int, top: int) -> int:
         frame.may_probe = parent.may_probe and parent.state == SPLIT
         try_trial(arena, frame)  # what it inherits of its parent's best
     elif frame.state != BOUNDING:  # its children are done
-        keep_if_better(arena, frame, frame.total)
+        torn = _collect(arena, frame, frame.total)
+        if torn != NONE and frame.total < least(frame.limit, frame.value):
+            branch_on_torn(arena, frame, torn)
+            return BRANCHED
+        if frame.state == SPLIT or frame.state == RELAXED:
+            return DONE
         if frame.state == BRANCHED:
             close_first_side(arena, frame)
-    is_open = frame.state != SPLIT and frame.bound < _ceiling(arena, frame)
-    frame.state = _bound(arena, frame) if is_open else DONE
+    return _bound(arena, frame) if frame.bound < _ceiling(arena, frame) else DONE
+
+
+@step
+def _visit(arena: Arena, index: int, top: int) -> int:
+    """Take one step on the frame that is up. Returns the stack's new height."""
+    frame = arena.frames[index]
+    parent = arena.frames[frame.parent]
+    frame.state = _next_state(arena, frame)
     if frame.state == BOUNDING or (frame.state == DONE and frame.parent == 0):
         return top
     if frame.state == DONE:
@@ -113,8 +138,8 @@ def _gather(arena: Arena, component: int, top: int) -> float:
         bounds += least(max(child.bound, from_children), least(child.limit, child.value))
         from_children = -INF
         if index == base or frames[index - 1].parent != child.parent:  # the last of its siblings
-            keep_if_better(arena, parent, parent.total + values)
-            if parent.state == SPLIT:
+            _collect(arena, parent, parent.total + values)
+            if parent.state == SPLIT or parent.state == RELAXED:
                 from_children = INF if parent.total == INF else parent.total + bounds
             values = bounds = 0.0
     return least(max(frames[component].bound, from_children), frames[component].value)

@@ -10,6 +10,7 @@ from ...graph import find_root
 from ...jit import INF, NONE, ONE, Indices, inline, least, signed, step, unsigned, wide
 from .arena import NEW, Arena, Record
 from .bounding import entry_at
+from .cores import is_cut
 
 
 @step
@@ -56,8 +57,13 @@ def _connect(arena: Arena, frame: Record, root: Indices) -> None:
     for g in range(first, frame.stop):
         group = groups[g]
         for s in range(group.start, group.stop):
-            if slots[s].partner > g and slots[s].kept < INF:
-                root[find_root(root, slots[s].partner - first)] = find_root(root, g - first)
+            partner = slots[s].partner
+            if (
+                partner > g
+                and slots[s].kept < INF
+                and not is_cut(arena, frame, unsigned(g), partner)
+            ):
+                root[find_root(root, partner - first)] = find_root(root, g - first)
         for e in range(group.first_edge, group.stop_edge):
             edge = arena.edges[e]
             other = groups[edge.other]
@@ -118,6 +124,8 @@ def _copy(
         for s in range(copy.start, copy.stop):
             origin = slots[slots[s].origin]
             slots[s].twin, slots[s].partner = slots[origin.twin].image, groups[origin.partner].image
+            if is_cut(arena, parent, g, origin.partner):
+                slots[s].twin, slots[s].partner = s, group.image
         for e in range(group.first_edge, group.stop_edge):
             old = arena.edges[e]
             other = groups[old.other]

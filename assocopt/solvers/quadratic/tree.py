@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import INF
+from ...jit import INF, Ints
 from ...problem import Problem
 from ...solution import Solution
 from . import search
-from .arena import DONE, Arena
+from .arena import DONE, NEW, Arena, Record
 from .loading import load
 
 # Work is counted in table entries, and takes about 25 ns each. The kernel returns after this much,
@@ -69,6 +69,41 @@ class Tree:
         frames = self.arena.frames[1 : self.n_components + 1]
         n_open = (frames["stop"] - frames["first"])[frames["state"] != DONE].sum()
         self.arena = self.arena._replace(slack=max(self.arena.slack, error / max(int(n_open), 1)))
+
+    @property
+    def component(self) -> Record:
+        """The frame of the component that is being searched."""
+        return self.arena.frames[self.cursor[search.COMPONENT]]
+
+    @property
+    def is_held_up(self) -> bool:
+        """Whether `component` has taken more than a whole call in this round."""
+        return self.cursor[search.SPENT] > WORK_PER_CALL
+
+    def root_groups(self, component_slots: Ints) -> Ints:
+        """The problem's groups that these slots belong to."""
+        slots = self.arena.slots
+        return slots["partner"][slots["twin"][slots["origin"][component_slots]]]
+
+    def adopt(self, solution: Solution, gain: float) -> None:
+        """Take over tracks that differ from the best only in `component`, and are cheaper."""
+        frames, groups, component = self.arena.frames, self.arena.groups, self.component
+        own = np.arange(groups["start"][component["first"]], component["stop_slot"])
+        origin, values = (
+            self.arena.slots["origin"],
+            self.problem.variables(solution.links, solution.used),
+        )
+        best = own[np.concatenate([values, ~values])[self.choices[origin[own]]]]
+        groups["best"][component["first"] : component["stop"]] = best
+        groups["trial"][self.root_groups(best)] = origin[best]
+        component["value"] -= gain
+        self.cost -= gain
+        for frame in frames[self.n_components + 1 : self.cursor[search.TOP]]:
+            parent = frames[frame["parent"]]
+            if frame["state"] != NEW:
+                frame["limit"] = min(
+                    frame["limit"], min(parent["limit"], parent["value"]) - parent["total"]
+                )
 
     def _grow(self) -> None:
         if 2 * _size(self.arena) > self.memory_limit:
