@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,8 +30,19 @@ from .splitting import add_table, spawn
 SHARES = 4
 
 
-def load(problem: Problem, start: Solution | None) -> tuple[Arena, Ints, float]:
-    """The arena, the choice that each slot of frame 0 stands for, and the largest reward."""
+class Loaded(NamedTuple):
+    arena: Arena
+    choices: Ints
+    """What each slot of frame 0 stands for."""
+    n_groups: int
+    n_components: int
+    constant: float
+    """The cost that is in no component."""
+    reward: float
+    """The largest."""
+
+
+def load(problem: Problem, start: Solution | None) -> Loaded:
     blocks = decompose(problem, forbid_clashes=True)
     first_slot, choices, twin, cost, constant = _slots(problem, blocks)
     n_groups, n_slots, n_edges = len(first_slot) - 1, len(twin), 2 * len(blocks.between)
@@ -47,23 +59,15 @@ def load(problem: Problem, start: Solution | None) -> tuple[Arena, Ints, float]:
         reach=1e4 * typical,
     )
     if start is None:  # each required node on its own, which most problems allow
-        values = np.zeros(problem.n_variables, np.bool_)
-        values[problem.n_links :].reshape(3, -1)[:] = problem.required
+        alone = problem.required
+        values = np.concatenate([np.zeros(problem.n_links, np.bool_), alone, alone, alone])
     else:
         values = problem.variables(start.links, start.used)
-    taken = np.concatenate([values, ~values])
-    _plant(
-        arena,
-        first_slot,
-        twin,
-        cost,
-        taken[choices],
-        constant,
-        blocks.between,
-        blocks.offset,
-        blocks.values,
+    tables = blocks.between, blocks.offset, blocks.values
+    n_components, constant = _plant(
+        arena, first_slot, choices, twin, cost, values, constant, *tables
     )
-    return arena, choices, reward
+    return Loaded(arena, choices, n_groups, n_components, constant, reward)
 
 
 @kernel
@@ -91,15 +95,19 @@ def _scales(cost: Floats, pair_cost: Floats, tally: Ints) -> tuple[float, float]
 def _plant(
     arena: Arena,
     first_slot: Indices,
+    choices: Ints,
     twin: Ints,
     cost: Floats,
-    taken: Bools,
+    start: Bools,
     constant: float,
     between: Ints,
     offset: Ints,
     values: Floats,
-) -> None:
-    """Fill frame 0, with the slots `taken` as its best and each table's minimum lifted to 0."""
+) -> tuple[int, float]:
+    """Fill frame 0, with the variables' `start` as its best and each table's minimum lifted to 0.
+
+    Returns the number of components, and the cost that is in none.
+    """
     root, groups, slots, floats = arena.frames[0], arena.groups, arena.slots, arena.floats
     root.bound, root.limit, root.value, root.state, root.may_probe = constant, INF, INF, SPLIT, True
     root.first = root.first_float = root.stop_float = root.stop_edge = root.parent = 0
@@ -114,7 +122,8 @@ def _plant(
         )
         for s in range(group.start, group.stop):
             slots[s].twin, slots[s].kept, slots[twin[s]].partner = twin[s], cost[s], g
-            group.best = s if taken[s] else group.best
+            is_off = choices[s] >= len(start)
+            group.best = s if start[choices[s] - is_off * len(start)] != is_off else group.best
     for block in range(len(between)):
         groups[between[block, 0]].degree += 1
         groups[between[block, 1]].degree += 1
@@ -136,14 +145,14 @@ def _plant(
         root.bound += low
         for lift in range(edge.lift, root.stop_float):
             floats[lift] = -low if lift < edge.other_lift and low < INF else 0.0
-    spawn(arena, 0, 1)
+    return spawn(arena, 0, 1) - 1, root.total
 
 
 def _slots(problem: Problem, blocks: Blocks) -> tuple[Indices, Ints, Ints, Floats, float]:
     """Each group's first slot, each slot's choice, twin and cost, and the cost that all pay."""
     first_slot, n_plain = blocks.start, int(blocks.start[2 * problem.n_nodes])
     choices, twin, cost = blocks.choices[:n_plain], np.empty(n_plain, np.int64), np.empty(n_plain)
-    slot_of = np.full(2 * problem.n_variables, -1)
+    slot_of = np.empty(2 * problem.n_variables, np.int64)
     constant = _pair_up(first_slot, choices, blocks.linear, problem.required, slot_of, twin, cost)
     if not len(blocks.isolated):
         return first_slot, choices, twin, cost, constant
@@ -165,6 +174,8 @@ def _pair_up(
 ) -> float:
     """Make twins of the slots with the same choice. Returns the cost of the required nodes."""
     n, constant = len(required), 0.0
+    for choice in range(len(slot_of)):
+        slot_of[choice] = -1
     for g in range(2 * n):
         # A node's cost goes on its tail's choices: on "unused" it would need a constant to cancel.
         node_cost = linear[len(linear) - n + g] if g < n else 0.0

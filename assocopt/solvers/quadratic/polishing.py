@@ -5,6 +5,7 @@ A depth-first search spends its time far down one branch, and may not see a good
 
 from __future__ import annotations
 
+from functools import cached_property
 from random import Random
 
 import numpy as np
@@ -25,8 +26,13 @@ ITEMS_PER_CALL = 300_000  # variables and pairs; cutting a neighbourhood out pas
 
 class Polisher:
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.random = tree, Random(0)
+        self.tree = tree
         self.size, self.wait, self.credit = FIRST_SIZE, FIRST_WAIT, -STALLED
+
+    @cached_property
+    def random(self) -> Random:
+        """Seeding takes a twentieth of a tiny solve, which never needs it."""
+        return Random(0)
 
     def take_turn(self) -> None:
         """Follow a call of the search, and now and then try to improve its component's tracks."""

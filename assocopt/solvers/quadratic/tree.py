@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import INF, Ints
+from ...jit import INF, Bools, Ints, kernel
 from ...problem import Problem
 from ...solution import Solution
 from . import search
-from .arena import DONE, NEW, Arena, Record
+from .arena import DONE, NEW, Arena, Record, Records
 from .loading import load
 
 # Work is counted in table entries, and takes about 25 ns each. The kernel returns after this much,
@@ -29,11 +29,11 @@ class Tree:
     """One branch-and-bound. Components take turns, with more work allowed in each round."""
 
     def __init__(self, problem: Problem, start: Solution | None) -> None:
-        self.problem, (self.arena, self.choices, self.reward) = problem, load(problem, start)
-        root = self.arena.frames[0]
-        self.n_groups, self.n_components = int(root["stop"]), int(root["waiting"])
-        self.constant = float(root["total"])
-        self.memory_limit = max(SPARE_MEMORY, MEMORY_GROWTH * _size(self.arena))
+        self.problem, loaded = problem, load(problem, start)
+        self.arena, self.choices, self.n_groups, self.n_components, self.constant, self.reward = (
+            loaded
+        )
+        self.growth = 1
         self.bounds = np.zeros(self.n_components + 1)
         self.cost, self.bound = INF, self.constant
         self.allowance, self.round, self.work = WORK_PER_CALL, 0, 0.0
@@ -106,7 +106,8 @@ class Tree:
                 )
 
     def _grow(self) -> None:
-        if 2 * _size(self.arena) > self.memory_limit:
+        self.growth *= 2
+        if self.growth > MEMORY_GROWTH and 2 * _size(self.arena) > SPARE_MEMORY:
             raise OutOfMemory
         stacks = ("frames", "groups", "slots", "edges", "floats")
         old = {name: getattr(self.arena, name) for name in stacks}
@@ -118,12 +119,20 @@ class Tree:
         problem = self.problem
         if self.cost == INF:
             return Solution.from_links(problem, [], problem.required)
-        chosen = np.zeros(2 * problem.n_variables, np.bool_)
-        chosen[self.choices[self.arena.groups["trial"][: self.n_groups]]] = True
-        values = chosen[: problem.n_variables]
-        first_node = problem.n_variables - problem.n_nodes
-        values[first_node:] = ~chosen[problem.n_variables + first_node :]
+        values = np.empty(problem.n_variables, np.bool_)
+        _read(self.arena.groups, self.choices, self.n_groups, problem.n_nodes, values)
         return Solution.from_variables(problem, values)
+
+
+@kernel
+def _read(groups: Records, choices: Ints, n_groups: int, n_nodes: int, values: Bools) -> None:
+    """Each variable's value in the trial of frame 0. A node is used unless a choice says not."""
+    for variable in range(len(values)):
+        values[variable] = variable >= len(values) - n_nodes
+    for g in range(n_groups):
+        choice = choices[groups[g].trial]
+        is_on = choice < len(values)
+        values[choice if is_on else choice - len(values)] = is_on
 
 
 def _size(arena: Arena) -> int:
