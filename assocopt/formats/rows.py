@@ -21,6 +21,8 @@ from .text import whole_if_possible
 
 Columns = list[NDArray[Any]]
 
+# Before 3.1, pandas drops the digits of a number after its seventeenth.
+_PANDAS_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _MISSING = ("", "na", "n/a", "#n/a", "null", "none")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
@@ -48,6 +50,8 @@ def parse_chunks(lines: Iterator[str], layout: Layout, size: int) -> Iterator[pd
 
 def _tidy_motchallenge(text: str, n_lines: int, layout: Layout) -> Columns | None:
     """The columns, if every line is a full row of numbers. pandas is ten times as fast on those."""
+    if not _PANDAS_IS_EXACT:
+        return None
     if layout.header is not None or layout.separator != "," or '"' in text or "\0" in text:
         return None
     try:

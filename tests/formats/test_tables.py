@@ -140,3 +140,9 @@ def test_seqinfo(saved):
 def test_one_bad_line_in_tidy_motchallenge_text_is_named(saved, line, message, rows):
     with pytest.raises(ao.InvalidInputError, match=message):
         list(read_chunks(saved(f"{MOT}{line}\n{MOT}"), rows))
+
+
+def test_motchallenge_numbers_are_read_to_the_last_digit(saved):
+    texts = [*map(repr, np.random.default_rng(0).random(200).tolist()), "000000000000000012.5"]
+    table = read_table(saved("".join(f"1,-1,{text},2,3,4,1\n" for text in texts))).table
+    assert table["left"].tolist() == list(map(float, texts))
