@@ -155,3 +155,10 @@ def test_wrong_use_is_refused_at_once():
     assert stream.close().empty
     with pytest.raises(ao.InvalidInputError, match="closed"):
         stream.push(walkers(1))
+
+
+def test_an_index_of_two_levels_comes_back():
+    table = walkers()
+    table.index = pd.MultiIndex.from_arrays([table.frame.to_numpy(), table.id.to_numpy()])
+    stream = Stream(FPS, fill=False)
+    assert list(pd.concat([stream.push(table), stream.close()]).index) == list(table.index)

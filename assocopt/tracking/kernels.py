@@ -139,14 +139,14 @@ def fit_lines(
     at: Ints,
     side: int,
     sigma: float,
+    span: int,
     scratch: Floats,
     level: Floats,
     slope: Floats,
     trust: Floats,
 ) -> None:
-    """See `motion.fit_lines`. A fit looks as many frames away as a fifth of `scratch` is long."""
-    span = len(scratch) // 5 - 1
-    bell, weight, timed = scratch, scratch[span + 1 :], scratch[3 * span + 3 :]
+    """See `motion.fit_lines`. A fit looks `span` frames away; `scratch` is (3, 2 × span + 1)."""
+    bell, weight, timed = scratch[0], scratch[1], scratch[2]
     for time in range(span + 1):
         bell[time] = math.exp(-0.5 * (time / sigma) ** 2)
     ridge = 0.05 * sigma**2 if side else 1e-9  # shrinks the slope by the factor `trust`

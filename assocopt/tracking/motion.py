@@ -31,14 +31,10 @@ def fit_lines(
 
     `side` is -1 to look back only, 1 to look ahead only, and 0 for both.
     """
-    shape, scratch = (
-        (len(at), values.shape[1]),
-        np.empty(5 * min(int(2.5 * sigma) + 2, LONGEST_FIT)),
-    )
+    shape, span = (len(at), values.shape[1]), min(int(2.5 * sigma) + 1, LONGEST_FIT)
     lines = Lines(np.empty(shape), np.empty(shape), np.empty(len(at)))
-    kernels.fit_lines(
-        frame, values, chains.path, chains.start, chains.owner, at, side, sigma, scratch, *lines
-    )
+    window = side, sigma, span, np.empty((3, 2 * span + 1))
+    kernels.fit_lines(frame, values, chains.path, chains.start, chains.owner, at, *window, *lines)
     return lines
 
 

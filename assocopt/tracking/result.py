@@ -111,7 +111,7 @@ def assemble(
     result = pd.DataFrame(
         dict(enumerate(columns.values())), _index(data.index, len(new)), copy=False
     )
-    result.columns = _header(*columns).copy()
+    result.columns = _header(*columns).copy(deep=True)
     if source.polars_schema is not None:
         return _to_polars(result, source)
     result.attrs = {**data.attrs, "summary": summary._asdict()}

@@ -176,7 +176,7 @@ class Stream:
         track, own = number[local[due]], due < len(rows)
 
         block = result.iloc[due].assign(track=track)
-        block.index = block.index.where(own, -1)
+        block.index = block.index.to_flat_index().where(own, -1)
         block.attrs = {}
         if extra is not None and "detection" in block:
             block.loc[block["detection"] >= 0, "detection"] += self._detections.forgotten

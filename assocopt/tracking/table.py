@@ -54,17 +54,18 @@ class Table:
         if not isinstance(table, pd.DataFrame):
             kind = type(table).__name__
             raise InvalidInputError(f"the table must be a pandas or polars DataFrame, not {kind}")
-        columns = dict(columns or {})
+        header = table.columns
+        columns = {ours: _label(header, theirs) for ours, theirs in dict(columns or {}).items()}
         for ours, theirs in columns.items():
             if ours not in NAMES:
                 raise InvalidInputError(f"columns has the key {ours!r}; use {', '.join(NAMES)}")
-            if theirs not in table.columns:
+            if theirs not in header:
                 raise InvalidInputError(f"columns maps {ours!r} to {theirs!r}, which is missing")
-        if table.columns.has_duplicates:
-            twice = table.columns[table.columns.duplicated()][0]
+        if header.has_duplicates:
+            twice = header[header.duplicated()][0]
             raise InvalidInputError(f"the table has two columns named {twice!r}")
-        taken, header = set(columns.values()), table.columns
-        names = {name: name for name in NAMES if name in header and name not in taken}
+        taken, labels = set(columns.values()), {name: _label(header, name) for name in NAMES}
+        names = {k: label for k, label in labels.items() if label in header and label not in taken}
         return cls(table, names | columns, schema)
 
     @cached_property
@@ -127,7 +128,8 @@ class Table:
     def companion(self, table: Any, role: str) -> Table:
         """A second table of the same scene, under our column names or else this table's."""
         other = Table.of(table)
-        shared = {ours: theirs for ours, theirs in self.names.items() if theirs in other.data}
+        labels = {ours: _label(other.data.columns, theirs) for ours, theirs in self.names.items()}
+        shared = {ours: theirs for ours, theirs in labels.items() if theirs in other.data}
         other = replace(other, names=other.names | shared, role=f"{role}, ")
         if other.coordinates != self.coordinates:
             raise InvalidInputError(f"{role} must have the columns {listed(self.coordinates)} too")
@@ -252,6 +254,13 @@ class Table:
         if name != "embedding" and (vectors >= 0).all():
             vectors = np.sqrt(vectors)
         return vectors / np.maximum(norm(vectors), 1e-30)[:, None]
+
+
+def _label(header: pd.Index[Any], name: Any) -> Any:
+    """A column's whole label. In a header of several rows, "x" stands for ("x", "")."""
+    if isinstance(header, pd.MultiIndex) and not isinstance(name, tuple):
+        return (name, *[""] * (header.nlevels - 1))
+    return name
 
 
 def positive(name: str, value: Any, most: float = INF) -> float:

@@ -1,5 +1,7 @@
 """The layer's own loops, against numpy's."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,8 +45,10 @@ def test_a_line_is_a_weighted_fit_within_its_own_chain():
 def test_results_share_no_header_and_no_memory():
     table = walkers()
     first = ao.track(table, FPS, smooth=False)
-    expected = first.copy(deep=True).rename_axis(columns=None)
+    expected = first.copy(deep=True).set_axis(list(first), axis=1)
     first.columns.name = "changed"
+    with suppress(ValueError):  # newer pandas refuses
+        first.columns.values[-1] = "changed"
     first.loc[:, ["frame", "left", "score"]] = 0
     pd.testing.assert_frame_equal(table, walkers())
     pd.testing.assert_frame_equal(ao.track(table, FPS, smooth=False), expected)

@@ -171,3 +171,13 @@ def test_a_column_of_the_users_is_never_overwritten():
     result = ao.track(walkers().assign(track="mine"), fps=FPS)
     assert is_right(result)
     assert (result.input_track == "mine").all()
+
+
+@pytest.mark.parametrize("job", [ao.track, ao.stitch])
+def test_a_header_of_two_rows_gives_the_same_result(job):
+    table = broken(walkers())
+    box = {name: (name, "mean") for name in ("left", "top", "width", "height")}
+    header = pd.MultiIndex.from_tuples(box.get(name, (name, "")) for name in table)
+    result, plain = job(table.set_axis(header, axis=1), FPS, columns=box), job(table, FPS)
+    assert list(result) == [*header, "track", "filled"]
+    pd.testing.assert_frame_equal(result.set_axis(plain.columns, axis=1), plain)
