@@ -253,3 +253,29 @@ def test_a_gap_and_progress_hold_among_huge_costs_that_cancel():
     assert solution.status == "gap_limit"
     assert solution.gap <= 0.2
     assert all(bound - 1e-6 <= best <= cost + 1e-6 for _, cost, bound in seen)
+
+
+def cancelling(problem, huge):
+    """The same optimum: each node gets back what the way into it costs more."""
+    return problem.replace(
+        link_cost=problem.link_cost + huge,
+        entry_cost=problem.entry_cost + huge,
+        node_cost=problem.node_cost - huge,
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tiny_problem_with_huge_costs_that_cancel_is_proven(seed):
+    plain = frustrated(seed, frames=2, width=4, n_pairs=12, exclusions=0, required=True)
+    solution = ao.solve(cancelling(plain, 1e12))
+    assert solution.status == "optimal"
+    assert solution.cost == pytest.approx(optimum(plain), abs=1e-2)
+
+
+@pytest.mark.parametrize("huge", [1e6, 1e12])
+def test_huge_costs_that_cancel_add_little_work(monkeypatch, huge):
+    plain, calls, advance = frustrated(0, n_pairs=400, exclusions=0), [], tree.Tree.advance
+    best = ao.solve(plain).cost
+    monkeypatch.setattr(tree.Tree, "advance", lambda self: calls.append(1) or advance(self))
+    assert ao.solve(cancelling(plain, huge)).cost == pytest.approx(best, abs=0.1)
+    assert len(calls) < 15

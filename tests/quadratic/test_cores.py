@@ -1,14 +1,18 @@
 """Cutting a search into cores, and polishing its tracks, on knots that a few links join."""
 
 import itertools
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import assocopt as ao
 from assocopt.solvers.quadratic import polishing, search, tree
 from assocopt.solvers.quadratic.arena import RELAXED
 
+from ..oracle import optimum
 from .test_bnb import check
 
 
@@ -85,3 +89,15 @@ def test_polished_tracks_keep_the_search_right(monkeypatch, required):
         assert solution.status == "optimal"
         check(problem, solution, best)
     assert gains
+
+
+@given(st.integers(0, 2**32), st.integers(-14, -2), st.sampled_from([0, 0.15]))
+def test_every_bound_on_two_small_knots_holds_against_brute_force(seed, bridge_cost, exclusions):
+    problem, rng = knots(2, 3, bridge_cost, seed), np.random.default_rng(seed)
+    excluded = rng.random(len(problem.pairs)) < exclusions
+    problem = problem.replace(pair_cost=np.where(excluded, np.inf, 3 * problem.pair_cost))
+    best = optimum(problem)
+    with patch.object(tree, "WORK_PER_CALL", 300.0), patch.object(polishing, "STALLED", 0):
+        solution = ao.solve(problem)
+    assert solution.status == "optimal"
+    check(problem, solution, best)

@@ -38,7 +38,7 @@ SLOT = _record("cost kept folded", "twin partner origin image")
 # least cost of those with another partner. The other fields are scratch space.
 GROUP = _record(
     "runner_up doubt stake",
-    "start stop first_edge stop_edge best trial favourite size degree image part",
+    "start stop first_edge stop_edge best trial favourite size degree image part handed_up",
 )
 
 # The entry for own slot a and the other group's slot b is floats[table + a × stride + b ×

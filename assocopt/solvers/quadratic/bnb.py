@@ -21,7 +21,6 @@ from .tree import OutOfMemory, Tree
 BATCHES, LEAST_BATCH = 16, 20_000
 # A mostly linear problem that takes more work per variable than some 30 passes has stalled.
 PATIENCE = 250
-FEW_VARIABLES = 50
 HUGE = 1e7  # rounding a cost of this size loses less than a proof may
 
 
@@ -48,6 +47,10 @@ def _search(
     rounding = 1e-14 * (abs(tree.constant) + tree.reward)
     mostly_linear = problem.n_nodes >= max(len(problem.pairs), LEAST_NODES)
     patience = PATIENCE * max(problem.n_variables, 20_000) if mostly_linear else INF
+    # Messages cannot carry rewards beyond their reach, so what is not easy goes to the remedy.
+    reach = tree.arena.reach
+    swamped = remedy is None and tree.reward > reach and problem.cost.min() < -reach
+    patience = 0 if swamped else patience
     status = Status.FEASIBLE if tree.constant == INF else _explore(tree, run, rounding, patience)
     if tree.bound == INF:
         raise_infeasible(problem)
@@ -55,13 +58,12 @@ def _search(
     if tree.cost < INF:
         rounding += abs(tree.cost - solution.cost) + 1e-13 * abs(solution.cost)
     solution = solution.with_bound(tree.bound - rounding, status)
-    if status is Status.ITERATION_LIMIT:
+    if status is Status.ITERATION_LIMIT and not swamped:
         return _finished_by(_linear_programs, problem, run, solution)
-    if status is not Status.FEASIBLE or rounding <= share * tolerance(solution.cost):
-        return solution
-    if problem.n_variables <= FEW_VARIABLES:  # so few that the last remedy is quick
-        remedy = _row_minima
-    return _finished_by(remedy or _on_reduced_costs, problem, run, solution)
+    blurred = status is Status.FEASIBLE and rounding > share * tolerance(solution.cost)
+    if blurred or status is Status.ITERATION_LIMIT:
+        return _finished_by(remedy or _on_reduced_costs, problem, run, solution)
+    return solution
 
 
 def _finished_by(method: Method, problem: Problem, run: Run, so_far: Solution) -> Solution:
@@ -95,7 +97,11 @@ def _on_reduced_costs(problem: Problem, run: Run) -> Solution:
     solution = Solution.from_links(problem, found.links, found.used)
     bound = solution.cost - (found.cost - found.bound) if found.cost < INF else -INF
     stopped_early = found.status is Status.TIME_LIMIT and not run.expired
-    return solution.with_bound(bound, Status.GAP_LIMIT if stopped_early else found.status)
+    solution = solution.with_bound(bound, Status.GAP_LIMIT if stopped_early else found.status)
+    # Where pairs outweigh the linear optimum, the reduced costs are the huge ones.
+    if solution.status is Status.FEASIBLE and not run.close_enough(solution.cost, solution.bound):
+        return _finished_by(_by_components, problem, run, solution)
+    return solution
 
 
 def _by_components(problem: Problem, run: Run) -> Solution:
@@ -106,7 +112,7 @@ def _by_components(problem: Problem, run: Run) -> Solution:
 
 
 def _row_minima(problem: Problem, run: Run) -> Solution:
-    """Slow, but it loses no digits."""
+    """Slow, but it moves no costs, and so loses the fewest digits."""
     return solve_rowmin(problem, run, solve_flow)
 
 

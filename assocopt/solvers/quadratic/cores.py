@@ -73,13 +73,13 @@ def mend(arena: Arena, frame: Record) -> int:
     """
     groups, torn = arena.groups, NONE
     for g in range(frame.first, frame.stop):
-        groups[g].image = groups[g].trial
+        groups[g].handed_up = groups[g].trial
     for g in range(frame.first, frame.stop):
         slot = arena.slots[groups[g].trial]
-        if groups[slot.partner].image != slot.twin:
+        if groups[slot.partner].handed_up != slot.twin:
             torn, groups[g].trial = groups[g].trial, NONE
     complete_in_order(arena, frame)
     try_trial(arena, frame)
     for g in range(frame.first, frame.stop):
-        groups[g].trial = groups[g].image
+        groups[g].trial = groups[g].handed_up
     return torn

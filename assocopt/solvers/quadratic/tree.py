@@ -29,11 +29,10 @@ class Tree:
     """One branch-and-bound. Components take turns, with more work allowed in each round."""
 
     def __init__(self, problem: Problem, start: Solution | None) -> None:
-        self.problem, loaded = problem, load(problem, start)
-        self.arena, self.choices, self.n_groups, self.n_components, self.constant, self.reward = (
-            loaded
-        )
-        self.growth = 1
+        loaded = load(problem, start)
+        self.problem, self.arena, self.choices = problem, loaded.arena, loaded.choices
+        self.n_groups, self.n_components = loaded.n_groups, loaded.n_components
+        self.constant, self.reward, self.growth = loaded.constant, loaded.reward, 1
         self.bounds = np.zeros(self.n_components + 1)
         self.cost, self.bound = INF, self.constant
         self.allowance, self.round, self.work = WORK_PER_CALL, 0, 0.0
@@ -98,6 +97,7 @@ class Tree:
         groups["trial"][self.root_groups(best)] = origin[best]
         component["value"] -= gain
         self.cost -= gain
+        # The subproblems under way need now only look for what beats these tracks.
         for frame in frames[self.n_components + 1 : self.cursor[search.TOP]]:
             parent = frames[frame["parent"]]
             if frame["state"] != NEW:
