@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -27,6 +28,11 @@ from .measure import best_time, duration, header, row
 Job = Callable[[], Any]
 EXTENSIONS = (".npz", ".json", ".dimacs", ".mps", ".lp")
 BARE_NUMBA = "import numba\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
+FIRST_CALLS = {
+    "`solve`, linear": ("p = ao.generate.crowd(20).replace(pairs=None)", "ao.solve(p)"),
+    "`solve`, pairs": ("p = ao.generate.crowd(20)", "ao.solve(p)"),
+    "`track`": ("from benchmarks.tracking import crowd; t = crowd(10, 500)", "ao.track(t, 25)"),
+}
 
 
 def random_problem(n_links: int) -> ao.Problem:
@@ -114,6 +120,16 @@ def start_up(folder: Path) -> None:
         race(f"`assocopt solve`, small {extension}", ours, "one cached numba call", bare)
 
 
+def compiling() -> None:
+    header("First call, with nothing cached", "Time")
+    for name, (set_up, call) in FIRST_CALLS.items():
+        timed = f"import timeit, assocopt as ao; {set_up}; print(timeit.timeit(lambda: {call}, number=1))"
+        with TemporaryDirectory() as cache:
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            seconds = subprocess.check_output([sys.executable, "-c", timed], env=environment)
+        row(name, duration(float(seconds)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shrink", type=int, default=1, help="divide every size by this")
@@ -124,6 +140,7 @@ def main() -> None:
         text(Path(name), random_problem(million))
         tables(Path(name), million)
         start_up(Path(name))
+    compiling()
 
 
 if __name__ == "__main__":
