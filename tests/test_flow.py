@@ -8,7 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import assocopt as ao
+from assocopt.certificate import usable_cost
 from assocopt.solvers.flow import counting, method, network
+from assocopt.solvers.flow.network import Network
+from assocopt.solvers.run import Run
 
 from .oracle import optimum, slack
 from .strategies import layered, ordinary_costs, problems, wide_costs
@@ -94,3 +97,24 @@ def test_no_feasible_tracks_in_time_is_an_error(monkeypatch):
     monkeypatch.setattr(network, "ARCS_PER_CALL", 0)
     with pytest.raises(ao.TimeLimitError, match="the optimum is at least"):
         ao.solve(problem, time_limit=0)
+
+
+def test_the_way_back_from_the_fewest_tracks_retraces_its_steps():
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        links = np.sort(rng.integers(22, size=(80, 2)))
+        links = links[links[:, 0] < links[:, 1]]
+        entry_cost, exit_cost, node_cost = rng.normal(0, 3, (3, 22))
+        problem = ao.Problem(
+            22,
+            links,
+            rng.normal(0, 3, len(links)),
+            entry_cost=entry_cost,
+            exit_cost=exit_cost,
+            node_cost=node_cost,
+            required=rng.random(22) < 0.3,
+        )
+        network = Network(problem, usable_cost(problem), Run())
+        network.optimise()
+        down = network.change_count(-22)
+        assert network.change_count(len(down)) == pytest.approx(-down[::-1]), seed

@@ -153,16 +153,16 @@ def advance(
     limit: float,
     marginal: Floats,
     budget: float,
-) -> tuple[int, int, bool]:
+) -> tuple[int, int, float, bool]:
     """Add or remove up to len(marginal) tracks, recording how far the price had moved for each.
 
     Stops when the price would have to move by `limit` or more. Returns the size of the heap,
-    the number of tracks done, and whether it merely paused after `budget` steps.
+    the number of tracks done, the price's last move, and whether it paused after `budget` steps.
     """
-    heap, n, done = search.heap, len(cols.dual), 0
+    heap, n, done, moved = search.heap, len(cols.dual), 0, 0.0
     while done < len(marginal) and size > 0 and heap.key[0] < limit:
         if budget <= 0:
-            return size, done, True
+            return size, done, moved, True
         budget -= 1
         moved, col = heap.key[0], heap.item[0]
         size = pop(heap, size)
@@ -193,4 +193,4 @@ def advance(
         size = _fell(parent, col, moved, rows, cols, search, forest, adding, size)
         marginal[done] = moved
         done += 1
-    return size, done, False
+    return size, done, moved, False

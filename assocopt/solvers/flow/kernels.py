@@ -146,7 +146,7 @@ def change_count(
     limit: float,
     marginal: Floats,
     budget: float,
-) -> tuple[int, int, bool]:
+) -> tuple[int, int, float, bool]:
     """Run `forest.advance`, after planting the trees if `size` is negative."""
     rows, cols, state, trees = unpack(floats, indices, ends, cost)
     if size < 0:

@@ -159,12 +159,13 @@ class Network:
         """
         n, adding, price = self.problem.n_nodes, change > 0, self.price
         moves, limit = np.empty(min(abs(change), n)), price if while_falling else INF
-        budget, size, done, paused = min(self.slice, n + 1.0), -1, [0], True
+        budget, size, done, reached, paused = min(self.slice, n + 1.0), -1, [0], 0.0, True
         while paused:
-            size, more, paused = kernels.change_count(
+            size, more, moved, paused = kernels.change_count(
                 *self.buffers, adding, size, limit, moves[done[-1] :], budget
             )
             done.append(done[-1] + more)
+            reached = max(reached, moved)
             recent = len(done) // 2
             pace = recent * budget / (done[-1] - done[-1 - recent] + 1)
             self.weary = (
@@ -175,10 +176,11 @@ class Network:
         self.weary &= paused
         moves, unfinished = moves[: done[-1]], done[-1] < len(moves)
         # Any price up to the next event keeps the duals feasible, but none before the last one.
+        # Trees that grow on without finding another step make events too.
         if paused or (while_falling and unfinished):
             self._settle_price(adding, min(self.parts()[2].heap.key[0] if size else INF, limit))
         else:
-            self._settle_price(adding, moves[-1] if len(moves) else 0.0)
+            self._settle_price(adding, reached)
         if paused and self.run.expired:
             raise OutOfTime
         return moves + (-price if adding else price)
