@@ -123,7 +123,8 @@ def start_up(folder: Path) -> None:
 def compiling() -> None:
     header("First call, with nothing cached", "Time")
     for name, (set_up, call) in FIRST_CALLS.items():
-        timed = f"import timeit, assocopt as ao; {set_up}; print(timeit.timeit(lambda: {call}, number=1))"
+        timed = f"import timeit, assocopt as ao; {set_up}; "
+        timed += f"print(timeit.timeit(lambda: {call}, number=1))"
         with TemporaryDirectory() as cache:
             environment = os.environ | {"NUMBA_CACHE_DIR": cache}
             seconds = subprocess.check_output([sys.executable, "-c", timed], env=environment)

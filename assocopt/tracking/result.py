@@ -108,9 +108,8 @@ def assemble(
             other = f"input_{other}"
         columns[other] = columns.pop(name)
     columns |= added
-    result = pd.DataFrame(
-        dict(enumerate(columns.values())), _index(data.index, len(new)), copy=False
-    )
+    numbered = dict(enumerate(columns.values()))
+    result = pd.DataFrame(numbered, _index(data.index, len(new)), copy=False)
     result.columns = _header(*columns).copy(deep=True)
     if source.polars_schema is not None:
         return _to_polars(result, source)

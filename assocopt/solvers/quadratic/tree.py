@@ -88,10 +88,8 @@ class Tree:
         """Take over tracks that differ from the best only in `component`, and are cheaper."""
         frames, groups, component = self.arena.frames, self.arena.groups, self.component
         own = np.arange(groups["start"][component["first"]], component["stop_slot"])
-        origin, values = (
-            self.arena.slots["origin"],
-            self.problem.variables(solution.links, solution.used),
-        )
+        origin = self.arena.slots["origin"]
+        values = self.problem.variables(solution.links, solution.used)
         best = own[np.concatenate([values, ~values])[self.choices[origin[own]]]]
         groups["best"][component["first"] : component["stop"]] = best
         groups["trial"][self.root_groups(best)] = origin[best]
@@ -101,9 +99,8 @@ class Tree:
         for frame in frames[self.n_components + 1 : self.cursor[search.TOP]]:
             parent = frames[frame["parent"]]
             if frame["state"] != NEW:
-                frame["limit"] = min(
-                    frame["limit"], min(parent["limit"], parent["value"]) - parent["total"]
-                )
+                wanted = min(parent["limit"], parent["value"]) - parent["total"]
+                frame["limit"] = min(frame["limit"], wanted)
 
     def _grow(self) -> None:
         self.growth *= 2
