@@ -46,6 +46,14 @@ def stretches(breaks: Bools, size: int) -> Ints:
     return where(edges)
 
 
+def finish_sorting(major: Ints, minor: NDArray[Any]) -> Ints:
+    """`np.lexsort((minor, major))`, in about linear time if `major` is nearly sorted.
+
+    numpy orders complex numbers by their real parts first, and its stable sort merges runs.
+    """
+    return (major + 1j * minor).argsort(kind="stable")
+
+
 def ranges(start: Ints, length: Ints) -> Ints:
     """The concatenation of `range(start[k], start[k] + length[k])`."""
     offsets = (start - length.cumsum() + length).repeat(length)

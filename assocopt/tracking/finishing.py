@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Floats, Ints
-from .arrays import changes, concatenated, increments, ranges, taken, where
+from .arrays import changes, concatenated, finish_sorting, increments, ranges, taken, where
 from .links import Scene
 from .motion import fit_lines
 from .rows import Tracklets
@@ -34,7 +34,7 @@ class Samples(NamedTuple):
         if not len(more.row):
             return self
         merged = concatenated(self, more)
-        return taken(merged, np.lexsort((merged.frame, merged.track)))
+        return taken(merged, finish_sorting(merged.track, merged.frame))
 
 
 def _steady(scene: Scene, samples: Samples) -> Floats:

@@ -59,10 +59,12 @@ class Scene:
     @cached_property
     def rank(self) -> Floats:
         """The share of confident rows with a lower score, which means the same for any detector."""
-        score = self.rows.score
-        ordered = np.sort(score[score >= min(FAINT, score.max())])
-        edges = stretches(changes(ordered), len(ordered))
-        return np.interp(score, ordered[edges[:-1]], (edges[:-1] + edges[1:]) / (2 * len(ordered)))
+        order = self.rows.score.argsort()
+        score, rank = self.rows.score[order], np.empty(len(order))
+        sure = score[score >= min(FAINT, score[-1])]
+        edges = stretches(changes(sure), len(sure))
+        rank[order] = np.interp(score, sure[edges[:-1]], (edges[:-1] + edges[1:]) / (2 * len(sure)))
+        return rank
 
     @cached_property
     def border(self) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..jit import Floats, Ints
 from . import kernels
-from .arrays import norm, quantile, taken, where
+from .arrays import finish_sorting, norm, quantile, taken, where
 from .kernels import Ends, Motion
 from .rows import Rows, Tracklets
 
@@ -123,7 +123,7 @@ def nearest_links(
     tails: Ends, heads: Ends, motion: Motion, most: int, min_gap: int = 1
 ) -> tuple[Ints, Ints, Floats]:
     """Each tail's `most` least surprising heads: the tails, the heads and the surprises."""
-    order = np.lexsort((heads.position[:, 0], heads.frame))
+    order = finish_sorting(heads.frame, heads.position[:, 0])
     room = len(tails.frame) * most
     links, cost = np.empty((2, room), np.int64), np.empty(room)
     count = kernels.keep_nearest(
