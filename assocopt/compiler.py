@@ -1,4 +1,4 @@
-"""Halve numba's compile time. All that we use of its compiler's insides is here.
+"""Shorten numba's compile time. All that we use of its compiler's insides is here.
 
 Left alone, numba optimises each function together with all that it calls, and makes machine code
 of the lot, so a step five calls deep is done six times. Here only kernels get that far.

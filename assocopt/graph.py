@@ -154,6 +154,12 @@ def find_root(parent: Indices, item: int) -> int:
 
 
 @inline
+def unite(parent: Indices, item: int, other: int) -> None:
+    """Put the set of `other` under the root of `item`'s."""
+    parent[find_root(parent, other)] = find_root(parent, item)
+
+
+@inline
 def add_exactly(total: float, error: float, term: float) -> tuple[float, float]:
     """Knuth's two-sum: total + error follows the true sum to twice a float's precision."""
     rounded = total + term

@@ -10,7 +10,7 @@ from typing import NoReturn
 import numpy as np
 
 from ..errors import InfeasibleError, listed
-from ..graph import find_root, group_by
+from ..graph import find_root, group_by, unite
 from ..jit import INF, Bools, Floats, Indices, Ints, inline, kernel, signed
 from ..problem import Problem
 from ..solution import Progress, Solution, Status
@@ -36,24 +36,19 @@ def _connect(
     n = len(required)
     for link in range(ends.shape[1]):
         if cost[link] < INF:
-            _join(root, ends[0, link], n + ends[1, link])
+            unite(root, ends[0, link], n + ends[1, link])
     for node in range(n):
         if not required[node]:
-            _join(root, node, n + node)
+            unite(root, node, n + node)
     joined = -1, -1
     for pair in range(len(pairs)):
         groups = _group_of(pairs[pair, 0], ends, n), _group_of(pairs[pair, 1], ends, n)
         if groups != joined:  # the pairs of a block tend to come together
             joined = groups
-            _join(root, *groups)
+            unite(root, *groups)
         pair_group[pair] = groups[0]
     for group in range(2 * n):
         root[group] = find_root(root, group)
-
-
-@inline
-def _join(root: Indices, g: int, h: int) -> None:
-    root[find_root(root, h)] = find_root(root, g)
 
 
 def split(problem: Problem, least_size: int = 0) -> list[Part]:

@@ -1,7 +1,7 @@
 """Array idioms of the tracking layer.
 
 A short clip spends its time entering numpy, not computing. So the layer prefers slices, methods and
-kernels to wrappers such as `np.diff`, `np.append` and `np.quantile`, which cost 3 to 30 times more.
+kernels to wrappers such as `np.diff`, `np.append` and `np.quantile`, which cost several times more.
 """
 
 from __future__ import annotations
@@ -67,6 +67,13 @@ def matches(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     low = ordered.searchsorted(wanted)
     count = ordered.searchsorted(wanted, "right") - low
     return np.arange(len(wanted)).repeat(count), order[ranges(low, count)]
+
+
+def places_by(keys: Ints) -> dict[int, Ints]:
+    """The places of each key, in order."""
+    order = keys.argsort(kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))
 
 
 def norm(vectors: NDArray[Any]) -> NDArray[Any]:

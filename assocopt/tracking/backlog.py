@@ -42,7 +42,7 @@ class Backlog:
                 f"{table.role}the columns were {listed(self._first.data, 20)}, "
                 f"but now are {listed(table.data, 20)}"
             )
-        named = self._ids and _names_any(table)
+        named = self._ids and bool(table.named.any())
         rows = table.rows(self._fps, ids=named)
         frames = rows.table_frame(rows.frame)
         previous = np.append(self._frames[-1:].max(initial=frames[0]), frames[:-1])
@@ -77,13 +77,9 @@ class Backlog:
 
     def names_any(self, rows: pd.DataFrame) -> bool:
         """Whether any of these rows has an id other than -1."""
-        return self._first is not None and _names_any(replace(self._first, data=rows))
+        return self._first is not None and bool(replace(self._first, data=rows).named.any())
 
     def _joined(self) -> pd.DataFrame:
         if len(self._pieces) > 1:
             self._pieces = [pd.concat([piece for piece in self._pieces if len(piece)])]
         return self._pieces[0]
-
-
-def _names_any(table: Table) -> bool:
-    return bool((table.column("id") != -1).to_numpy(np.bool_, na_value=True).any())

@@ -94,9 +94,8 @@ def cut_doubtful(rows: Rows, tracks: Tracklets, steps: Steps, trusted: bool) -> 
         sure = steps.cost < JUMP
     else:
         worst = WORST["points" if rows.size is None else "boxes"]
-        sure = (steps.cost < worst) & (
-            np.minimum(steps.rival_out, steps.rival_in) > steps.cost + LEAD
-        )
+        rival = np.minimum(steps.rival_out, steps.rival_in)
+        sure = (steps.cost < worst) & (rival > steps.cost + LEAD)
     keep = np.zeros(len(rows), np.bool_)
     keep[steps.tail[sure & (following[steps.tail] == steps.head)]] = True
     return tracks.cut(~keep[before])

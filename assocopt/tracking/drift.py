@@ -43,9 +43,8 @@ class Drift(NamedTuple):
         count = np.bincount(slot, minlength=len(frames))
         seen = where(count > 1)  # one object cannot tell its own motion from the camera's
         start, n = (count.cumsum() - count)[seen], count[seen]
-        for axis, moved in enumerate(
-            (rows.position.take(after, 0) - rows.position.take(before, 0)).T
-        ):
+        steps = rows.position.take(after, 0) - rows.position.take(before, 0)
+        for axis, moved in enumerate(steps.T):
             scaled = moved / (4 * abs(moved).max(initial=0) or 1)
             moved = moved[(slot + scaled).argsort()]  # by frame, then by value
             median = (moved[start + (n - 1) // 2] + moved[start + n // 2]) / 2

@@ -75,8 +75,7 @@ def _labelled(
     table, truth, fps = sequence
     try:
         source = Table.of(table, columns)
-        tracked = "id" in source.names and bool((source.column("id") != -1).any())
-        rows = source.rows(fps, ids=tracked)
+        rows = source.rows(fps, ids=source.is_tracked)
         ids = true_ids(rows, source.companion(truth, "ground truth").rows(fps, ids=True))
         if not (ids >= 0).any():
             raise InvalidInputError("no row matches the ground truth")

@@ -137,6 +137,6 @@ def _off_line(scene: Scene, tail: Ints, head: Ints, row: Ints) -> Floats:
     gap = frame[head] - frame[tail]
     start, end, place = (steady.take(which, 0) for which in (tail, head, row))
     off = norm(start + ((frame[row] - frame[tail]) / gap)[:, None] * (end - start) - place)
-    return off / (
-        2 * scene.motion.blind[1] * gap if scene.rows.size is None else scene.rows.unit[row]
-    )
+    if scene.rows.size is None:
+        return off / (2 * scene.motion.blind[1] * gap)
+    return off / scene.rows.unit[row]

@@ -79,9 +79,8 @@ def _measured(
     a, b = sure.path[at], sure.path[at + gap]
     unit = rows.unit[a]
     moved = position.take(b, 0) - position.take(a, 0)
-    expected = (before.slope + after.slope) * (gap / np.maximum(before.trust + after.trust, 1))[
-        :, None
-    ]
+    carried = gap / np.maximum(before.trust + after.trust, 1)
+    expected = (before.slope + after.slope) * carried[:, None]
     products = np.einsum("kij,ij->ki", np.array([moved, expected]), expected) / unit**2
     agreeing, foreseen = np.add.reduceat(products, first, 1)
     carry = (agreeing / (foreseen + 1e-300)).clip(0, 1)

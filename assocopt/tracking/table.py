@@ -125,6 +125,16 @@ class Table:
         self.refuse(name, codes < 0, "every row needs one")
         return codes
 
+    @property
+    def named(self) -> Bools:
+        """Which rows have an id other than -1. A missing one counts, so that it is refused."""
+        return (self.column("id") != -1).to_numpy(np.bool_, na_value=True)
+
+    @property
+    def is_tracked(self) -> bool:
+        """Whether this is a tracker's output, and not detections."""
+        return "id" in self.names and bool((self.column("id") != -1).any())
+
     def companion(self, table: Any, role: str) -> Table:
         """A second table of the same scene, under our column names or else this table's."""
         other = Table.of(table)
@@ -211,7 +221,7 @@ class Table:
     def _identities(self, frame: Ints, group: Ints) -> Ints:
         """Ids as codes. Trackers that run class by class reuse ids, and mark strays with -1."""
         frame, group = frame[: len(self.data)], group[: len(self.data)]
-        named = (self.column("id") != -1).to_numpy(np.bool_, na_value=True)
+        named = self.named
         codes = self.codes("id") * (group.max(initial=0) + 1) + group
         identity = np.where(named, pd.factorize(codes)[0], -1)
         if len(named) and not named.any():

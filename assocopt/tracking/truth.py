@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..jit import Bools, Ints
-from .arrays import norm
+from .arrays import norm, places_by
 from .links import Links
 from .motion import first_guess
 from .rows import Rows, Tracklets
@@ -19,7 +19,7 @@ def true_ids(rows: Rows, truth: Rows) -> Ints:
     """Match rows to the ground truth frame by frame. A false detection gets -1."""
     assert truth.identity is not None
     ids = np.full(len(rows), -1)
-    ours, theirs = (_by_frame(side) for side in (rows, truth))
+    ours, theirs = (places_by(side.table_frame(side.frame)) for side in (rows, truth))
     reach = 2 * first_guess(truth, 1).blind[1]
     for frame in ours.keys() & theirs.keys():
         a, b = ours[frame], theirs[frame]
@@ -33,12 +33,6 @@ def true_ids(rows: Rows, truth: Rows) -> Ints:
         good = gain[i, j] > 0
         ids[a[i[good]]] = truth.identity[b[j[good]]]
     return ids
-
-
-def _by_frame(rows: Rows) -> dict[int, Ints]:
-    order = np.argsort(rows.frame, kind="stable")
-    frames, start = np.unique(rows.table_frame(rows.frame[order]), return_index=True)
-    return dict(zip(frames.tolist(), np.split(order, start[1:]), strict=False))
 
 
 def true_links(links: Links, ids: Ints) -> tuple[Bools, Bools]:

@@ -138,7 +138,7 @@ def _loose_ends(rows: Rows) -> Ints:
         before, after = tracks.steps
         chains = tracks.cut(rows.frame[after] - rows.frame[before] > 1)
     ends = chains.last[np.argsort(-chains.length, kind="stable")]
-    return ends[rows.frame[ends] < rows.frame.max(initial=0) - 1]
+    return ends[rows.frame[ends] < rows.last_frame - 1]
 
 
 def _visible(box: Floats, image: Image) -> tuple[int, int, int, int] | None:

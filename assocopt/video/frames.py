@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ..errors import InvalidInputError, import_extra, listed
 from ..jit import Floats, Ints
+from ..tracking.arrays import places_by
 from ..tracking.rows import Rows
 from ..tracking.table import BOX, Table
 from ..validate import whole_number
@@ -136,10 +137,7 @@ class Placed:
             )
         if len(rows) > 1 and (rows.size <= 1).all():
             raise InvalidInputError("no box is larger than a pixel: give the boxes in pixels")
-        order = np.argsort(index, kind="stable")
-        used, starts = np.unique(index[order], return_index=True)
-        by_frame = dict(zip(used.tolist(), np.split(order, starts)[1:], strict=True))
-        placed = cls(np.hstack([corner, rows.size]), index, by_frame)
+        placed = cls(np.hstack([corner, rows.size]), index, places_by(index))
         if video.files and placed.length > len(video.files):
             raise video.too_short(len(video.files), placed.length)
         return placed

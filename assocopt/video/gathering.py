@@ -68,7 +68,7 @@ def evidence(
     fps = clip.fps if fps is None else fps
     if fps is None and tracker is not None:
         raise InvalidInputError(f"{clip.path} has no frame rate, which a tracker needs: give fps")
-    tracked = "id" in source.names and bool((source.column("id") != -1).any())
+    tracked = source.is_tracked
     rows = source.rows(1.0 if fps is None else fps, ids=tracked and tracker is not None)
     placed = Placed.on(clip, source, rows, first_frame)
 

@@ -6,7 +6,7 @@ are decided, and their tables are folded into their neighbours' costs.
 
 from __future__ import annotations
 
-from ...graph import find_root
+from ...graph import find_root, unite
 from ...jit import INF, NONE, ONE, Indices, inline, least, signed, step, unsigned, wide
 from .arena import NEW, Arena, Record
 from .bounding import entry_at
@@ -63,7 +63,7 @@ def _connect(arena: Arena, frame: Record, root: Indices) -> None:
                 and slots[s].kept < INF
                 and not is_cut(arena, frame, unsigned(g), partner)
             ):
-                root[find_root(root, partner - first)] = find_root(root, g - first)
+                unite(root, g - first, partner - first)
         for e in range(group.first_edge, group.stop_edge):
             edge = arena.edges[e]
             other = groups[edge.other]
@@ -71,7 +71,7 @@ def _connect(arena: Arena, frame: Record, root: Indices) -> None:
                 _fold(arena, group, edge)
             elif group.size > 1 and other.size > 1:
                 group.degree += 1
-                root[find_root(root, edge.other - first)] = find_root(root, g - first)
+                unite(root, g - first, edge.other - first)
 
 
 @inline
